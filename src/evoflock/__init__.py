@@ -1,0 +1,1 @@
+"""Teach a camera robot by driving it. The operations are in `evoflock.api`."""

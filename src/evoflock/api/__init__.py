@@ -1,0 +1,1 @@
+"""Evoflock's operations, under the same words as its commands."""

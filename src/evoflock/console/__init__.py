@@ -1,0 +1,1 @@
+"""The host loop, the web server and its pages."""

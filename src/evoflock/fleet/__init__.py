@@ -1,0 +1,1 @@
+"""Invites, and the Zenoh link between hosts."""

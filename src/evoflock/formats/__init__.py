@@ -1,0 +1,1 @@
+"""Files: the robot's home, brains, recordings, maps and exports."""

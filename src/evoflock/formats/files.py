@@ -1,0 +1,34 @@
+"""Writing files so that a crash leaves the old one or the new one, never a part."""
+
+import os
+import secrets
+from pathlib import Path
+
+from evoflock.errors import InputError
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now, ahead of long work, a path that `write_atomically` would refuse later."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}: the folder {path.parent} is read-only.")
+
+
+def write_atomically(path: Path, data: bytes, *, secret: bool = False) -> None:
+    """Replace the file in one step. Only its owner can read a `secret` one."""
+    check_writable(path)
+    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
+    mode = 0o600 if secret else 0o666
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Lessons in, brain out. NumPy and msgspec only and no I/O, so that it runs on a phone."""

@@ -1,0 +1,53 @@
+"""The five actions, and how an analogue command counts as one of them."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from evoflock.errors import unknown
+
+TURN_THRESHOLD = 0.25
+
+
+class Action(StrEnum):
+    FORWARD = "forward"
+    LEFT = "left"
+    RIGHT = "right"
+    BACK = "back"
+    STOP = "stop"
+
+    @classmethod
+    def named(cls, name: str) -> "Action":
+        try:
+            return cls(name.strip().lower())
+        except ValueError:
+            raise unknown("action", name, cls) from None
+
+    @property
+    def column(self) -> int:
+        """Its place in every array that has an entry for each action."""
+        return ACTIONS.index(self)
+
+    @property
+    def steering(self) -> float:
+        return {Action.LEFT: -1.0, Action.RIGHT: 1.0}.get(self, 0.0)
+
+
+ACTIONS = tuple(Action)
+
+
+class Motion(NamedTuple):
+    """An analogue command. Both run from −1 to 1: back to forward, and left to right."""
+
+    throttle: float
+    steering: float
+
+    @property
+    def action(self) -> Action:
+        if self.throttle < -abs(self.steering):
+            return Action.BACK
+        if abs(self.steering) > TURN_THRESHOLD:
+            return Action.LEFT if self.steering < 0 else Action.RIGHT
+        return Action.FORWARD if self.throttle > 0 else Action.STOP
+
+
+STILL = Motion(0.0, 0.0)

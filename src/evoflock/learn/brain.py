@@ -1,0 +1,74 @@
+"""What every brain offers, whatever its recipe."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from evoflock.learn.actions import ACTIONS, Action
+from evoflock.learn.arrays import Bytes, Floats
+from evoflock.learn.frames import CELL, COLUMNS, ROWS, Frame, Frames, squeeze
+
+FAMILIAR = 0.5  # below this, a view is unlike all that was taught
+
+
+class Verdicts(NamedTuple):
+    """What a brain makes of N frames."""
+
+    chances: Floats  # [N, 5] in the order of ACTIONS; a row sums to 1
+    steering: Floats  # [N], −1 (left) to 1 (right)
+    familiarity: Floats  # [N], 0 to 1: is this the kind of place that it was taught in?
+    closeness: Floats  # [N], 0 to 1: is this the very view of one of its lessons?
+
+
+class Decision(msgspec.Struct, frozen=True):
+    action: Action
+    confidence: float
+    familiarity: float
+    steering: float
+    chances: tuple[float, ...]
+
+
+class Brain(msgspec.Struct, frozen=True, kw_only=True, eq=False):
+    """All that is needed to drive. A subclass is a tagged record that checks its own shapes."""
+
+    recipe: str
+
+    def weigh(self, frames: Frames, preceding: Sequence[Action] = ()) -> Verdicts:
+        """Judge each frame. `preceding` is what the robot did last, oldest first.
+
+        The ONNX export traces this method, so it is plain NumPy that never branches on a pixel,
+        assigns into an array or reads the number of frames.
+        """
+        raise NotImplementedError
+
+    def decide(self, picture: Bytes, preceding: Sequence[Action] = ()) -> Decision:
+        """Choose what to do on seeing an RGB picture of any size."""
+        verdicts = self.weigh(squeeze(picture)[None], preceding)
+        chances = verdicts.chances[0]
+        best = int(chances.argmax())
+        return Decision(
+            action=ACTIONS[best],
+            confidence=float(chances[best]),
+            familiarity=float(verdicts.familiarity[0]),
+            steering=float(verdicts.steering[0]),
+            chances=tuple(chances.tolist()),
+        )
+
+    def attention(self, frame: Frame) -> Floats:
+        """Return [5, 8], 0 to 1: how much the chances change when each cell is painted out."""
+        cells = ROWS * COLUMNS
+        views = np.repeat(frame.reshape(1, ROWS, CELL, COLUMNS, CELL, 3), cells + 1, axis=0)
+        rows, columns = np.divmod(np.arange(cells), COLUMNS)
+        views[np.arange(cells), rows, :, columns] = np.median(frame[::5, ::5], axis=(0, 1))
+        chances = self.weigh(views.reshape(-1, *frame.shape)).chances
+        change = np.abs(chances[:cells] - chances[cells]).sum(axis=1)
+        scaled: Floats = change / max(float(change.max()), 0.05)
+        return scaled.reshape(ROWS, COLUMNS)
+
+
+def softmax(scores: Floats) -> Floats:
+    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    chances: Floats = weights / weights.sum(axis=-1, keepdims=True)
+    return chances

@@ -1,0 +1,83 @@
+"""What every recipe offers: a learner that takes lessons at any time and works in short slices."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from evoflock.errors import InputError
+from evoflock.learn.actions import ACTIONS, Action
+from evoflock.learn.brain import Brain
+from evoflock.learn.frames import Frame
+from evoflock.learn.lessons import Lesson
+from evoflock.progress import Progress, silent
+
+
+class CurvePoint(NamedTuple):
+    """One point of a learning curve: a generation of a GA, or a refit."""
+
+    generation: int
+    lessons: int
+    agreement: float  # balanced accuracy on the lessons, 0 to 1; held back where the recipe can
+    best_fitness: float | None = None
+    mean_fitness: float | None = None
+
+
+class Learner(ABC):
+    """Turns lessons into a brain. It has no clock: slices count work, a few milliseconds each."""
+
+    def __init__(self, seed: int) -> None:
+        self.rng = np.random.default_rng(seed)
+        self.brain: Brain | None = None  # replaced, never changed in place
+        self.generations = 0
+        self.curve: list[CurvePoint] = []
+        self.doubts: frozenset[str] = frozenset()  # ids of lessons that are likely mistakes
+
+    @abstractmethod
+    def teach(self, added: Sequence[Lesson], dropped: Collection[str] = ()) -> None:
+        """Forget the lessons with the `dropped` ids, then take in the `added`. Returns quickly."""
+
+    @abstractmethod
+    def work(self) -> bool:
+        """Do one slice of learning. Return False if there was none to do."""
+
+    @property
+    def share_done(self) -> float:
+        """How much of the pending work is done, from 0 to 1."""
+        return 1.0
+
+    def settle(self, progress: Progress = silent) -> None:
+        """Do all the learning that the present lessons allow."""
+        while self.work():
+            progress("Learning", self.share_done, 1.0)
+
+    def waiting_for(self) -> str:
+        """Say in a sentence why there is no brain yet."""
+        return "It has no lessons yet."
+
+    def explore(self, frame: Frame, preceding: Sequence[Action]) -> Action:
+        """Pick an action to be clicked at."""
+        if self.brain is None:
+            return ACTIONS[self.rng.integers(len(ACTIONS))]
+        chances = np.array(self.brain.decide(frame, preceding).chances)
+        return ACTIONS[self.rng.choice(len(ACTIONS), p=chances / chances.sum())]
+
+    def offer(self) -> Brain | None:
+        """Return what peers may have in place of lessons: the best genome, or its own skills."""
+        return None
+
+    def receive(self, robot: str, offer: Brain | None) -> None:
+        """Keep a peer's offer in place of its last one, or forget that one if given None."""
+        if offer is not None:
+            raise InputError("This recipe cannot use what another robot has learned.")
+
+
+class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A named way to learn. A subclass's fields are its settings."""
+
+    name: str
+
+    def learner(self, seed: int) -> Learner:
+        raise NotImplementedError

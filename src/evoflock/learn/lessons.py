@@ -1,0 +1,87 @@
+"""A lesson: a frame and what the teacher wanted."""
+
+import hashlib
+import math
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+
+import msgspec
+import numpy as np
+
+from evoflock.errors import InputError
+from evoflock.learn.actions import Action, Motion
+from evoflock.learn.frames import FRAME_BYTES, SHAPE, Frame, Frames
+
+DEFAULT_SKILL = "driving"
+MAX_NAME_LENGTH = 64
+MAX_PRECEDING = 8
+
+
+class Kind(StrEnum):
+    DEMO = "demo"
+    CORRECTION = "correction"
+    GOOD = "good"
+    BAD = "bad"
+    SAMPLE = "sample"  # a view of the road, from the mode `vision`; it teaches no action
+
+
+class Lesson(msgspec.Struct, frozen=True, kw_only=True, tag="lesson", omit_defaults=True):
+    """Never changes. Make one with `Lesson(...).sealed()`, which gives it its id."""
+
+    pixels: bytes  # empty once erased
+    action: Action
+    robot: str  # the random id of the robot that was taught
+    counter: int  # its place among that robot's records, from 1
+    kind: Kind = Kind.DEMO
+    motion: Motion | None = None  # the analogue command, if there was one
+    credit: float = 1.0  # a click's share for this action, when it may have meant several
+    preceding: tuple[Action, ...] = ()  # a clicked robot's earlier actions, oldest first
+    skill: str = DEFAULT_SKILL
+    time: float = 0.0  # Unix seconds by that robot's clock; shown, never relied on
+    simulated: bool = False
+    id: str = ""
+
+    def __post_init__(self) -> None:
+        if len(self.pixels) not in (0, FRAME_BYTES):
+            raise InputError(f"A lesson holds {FRAME_BYTES} bytes of pixels.")
+        if self.motion and not all(-1 <= value <= 1 for value in self.motion):
+            raise InputError("Throttle and steering run from −1 to 1.")
+        if not (0 < self.credit <= 1 and math.isfinite(self.time) and self.counter > 0):
+            raise InputError("A lesson's credit, time or counter is out of range.")
+        if len(self.preceding) > MAX_PRECEDING:
+            raise InputError(f"A lesson recalls at most {MAX_PRECEDING} earlier actions.")
+        check_name("skill", self.skill)
+
+    def sealed(self) -> "Lesson":
+        label = f"{self.robot} {self.counter} {self.kind} {self.action}".encode()
+        return msgspec.structs.replace(
+            self, id=hashlib.sha256(label + self.pixels).hexdigest()[:32]
+        )
+
+    @property
+    def frame(self) -> Frame:
+        return np.frombuffer(self.pixels, np.uint8).reshape(SHAPE)
+
+    @property
+    def steering(self) -> float:
+        return self.motion.steering if self.motion else self.action.steering
+
+    @property
+    def shows_action(self) -> bool:
+        """Whether it says that its action is the right one."""
+        return self.kind in (Kind.DEMO, Kind.CORRECTION, Kind.GOOD)
+
+
+def check_name(what: str, name: str) -> None:
+    if not (name.strip() and len(name) <= MAX_NAME_LENGTH and name.isprintable()):
+        raise InputError(f"The name of a {what} has 1 to {MAX_NAME_LENGTH} printable characters.")
+
+
+def frames_of(lessons: Sequence[Lesson]) -> Frames:
+    pixels = b"".join(lesson.pixels for lesson in lessons)
+    return np.frombuffer(pixels, np.uint8).reshape(-1, *SHAPE)
+
+
+def in_taught_order(lessons: Iterable[Lesson]) -> list[Lesson]:
+    """Sort so that the order of arrival leaves no trace."""
+    return sorted(lessons, key=lambda lesson: (lesson.robot, lesson.counter, lesson.id))

@@ -1,0 +1,1 @@
+"""Evolution strategies and the navigation controllers that they evolve."""

@@ -1,0 +1,1 @@
+"""Geometry, bodies, sensors and the camera, as Numba kernels."""

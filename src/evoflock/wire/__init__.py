@@ -1,0 +1,1 @@
+"""Lessons, brains, messages and motor commands as bytes."""

@@ -1,0 +1,41 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+from tests import needs
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real recordings, BARN worlds and ROS maps."""
+    return needs.outside_data()
+
+
+class Command:
+    """Runs `evoflock` in a real process."""
+
+    def run(self, *arguments):
+        command = [sys.executable, "-m", "evoflock", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+
+    def json(self, *arguments):
+        done = self.run(*arguments, "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def refusal(self, *arguments):
+        done = self.run(*arguments)
+        assert done.returncode == 2, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done.stderr
+
+
+@pytest.fixture(scope="session")
+def evoflock():
+    return Command()
