@@ -1,4 +1,4 @@
-"""Writing files so that a crash leaves the old one or the new one, never a part."""
+"""Whole files: reading with a limit, and writing so that a crash never leaves a part of one."""
 
 import os
 import secrets
@@ -32,3 +32,15 @@ def write_atomically(path: Path, data: bytes, *, secret: bool = False) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def read_at_most(path: Path, limit: int) -> bytes:
+    """Return a file's bytes, or refuse one that is missing or larger than the limit."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(min(limit, os.fstat(file.fileno()).st_size or limit) + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit:,} bytes.")
+    return data

@@ -1,0 +1,39 @@
+"""A brain that was loaded or restored, with what was taught afterwards laid over it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evoflock.learn.actions import Action
+from evoflock.learn.brain import FAMILIAR, Brain, Verdicts
+from evoflock.learn.frames import Frames
+
+
+class LayeredBrain(Brain, frozen=True, kw_only=True, eq=False):
+    """Each layer drives close to its own lessons, and wherever it alone knows the place."""
+
+    layers: tuple[Brain, ...]  # the base first
+
+    def weigh(self, frames: Frames, preceding: Sequence[Action] = ()) -> Verdicts:
+        under = self.layers[0].weigh(frames, preceding)
+        for layer in self.layers[1:]:
+            over = layer.weigh(frames, preceding)
+            alone = (under.familiarity < FAMILIAR) & (over.familiarity > under.familiarity)
+            takes_over = alone | (over.closeness > 0.5)
+            under = Verdicts(
+                np.where(takes_over[:, None], over.chances, under.chances),
+                np.where(takes_over, over.steering, under.steering),
+                np.maximum(under.familiarity, over.familiarity),
+                np.maximum(under.closeness, over.closeness),
+            )
+        return under
+
+
+def layers_of(brain: Brain) -> tuple[Brain, ...]:
+    return brain.layers if isinstance(brain, LayeredBrain) else (brain,)
+
+
+def layered(under: Brain | None, over: Brain | None) -> Brain | None:
+    if under is None or over is None:
+        return under or over
+    return LayeredBrain(recipe=over.recipe, layers=layers_of(under) + layers_of(over))

@@ -1,0 +1,124 @@
+"""Keeps a learner in step with the ledger and with the teacher's choices."""
+
+import msgspec
+
+from evoflock.learn.brain import Brain
+from evoflock.learn.layers import layered
+from evoflock.learn.learner import Recipe
+from evoflock.learn.lessons import Lesson
+from evoflock.robot.ledger import Ledger
+
+RECORDS_A_SLICE = 500
+
+
+class Choices(msgspec.Struct, frozen=True, kw_only=True):
+    """Which lessons count. These stay on the robot that they were made on."""
+
+    muted_skills: frozenset[str] = frozenset()
+    muted_robots: frozenset[str] = frozenset()
+    overruled: frozenset[str] = frozenset()  # ids of peers' amendments that were undone here
+    set_aside: int = 0  # this many records came before the base, or before a fresh start
+
+
+class Training:
+    def __init__(self, ledger: Ledger, recipe: Recipe, seed: int) -> None:
+        self.ledger = ledger
+        self.recipe = recipe
+        self.seed = seed
+        self.choices = Choices()
+        self.base: Brain | None = None
+        self.offers: dict[str, Brain] = {}  # the latest from each peer
+        self.restart()
+
+    def restart(self, recipe: Recipe | None = None) -> None:
+        """Learn the same lessons again from nothing, by another recipe if one is given."""
+        self.recipe = recipe or self.recipe
+        self.learner = self.recipe.learner(self.seed)
+        self.live: dict[str, Lesson] = {}  # what the learner holds
+        self.settled = False
+        self._read = 0  # how far into the ledger's journal
+        self._stand_in: Brain | None = None
+        self._layers: tuple[Brain | None, Brain | None, Brain | None] = (None, None, None)
+        for robot, offer in list(self.offers.items()):
+            try:
+                self.receive(robot, offer)
+            except ValueError:
+                del self.offers[robot]
+
+    def resume(self, choices: Choices, base: Brain | None, last: Brain | None) -> None:
+        """Go on from what was stored. The `last` brain drives until the learner has caught up."""
+        self.choices, self.base = choices, base
+        self.restart()
+        self._stand_in = last
+
+    def start_from(self, base: Brain | None) -> None:
+        """Set all lessons so far aside, and drive by this brain, or start afresh without one."""
+        self.resume(
+            msgspec.structs.replace(self.choices, set_aside=len(self.ledger.journal)), base, None
+        )
+
+    def choose(self, choices: Choices) -> None:
+        changed = choices.muted_robots ^ self.choices.muted_robots
+        self.choices, self._read, self._stand_in, self.settled = choices, 0, None, False
+        for robot in changed & self.offers.keys():
+            self.receive(robot, self.offers[robot])
+        self.catch_up()
+
+    def receive(self, robot: str, offer: Brain) -> None:
+        """Take a peer's genome or skills. Raises InputError if this recipe cannot use them."""
+        self.learner.receive(robot, None if robot in self.choices.muted_robots else offer)
+        self.offers[robot] = offer
+        self.settled = False
+
+    def counts(self, lesson: str) -> Lesson | None:
+        """Return the lesson as amended if it is one to learn from."""
+        current = self.ledger.current(lesson, self.choices.overruled)
+        if (
+            current is None
+            or current.skill in self.choices.muted_skills
+            or current.robot in self.choices.muted_robots
+            or self.ledger.place_of(lesson) < self.choices.set_aside
+        ):
+            return None
+        return current
+
+    def catch_up(self) -> bool:
+        """Pass the next of the ledger's news to the learner. Return False if there was none."""
+        news = self.ledger.journal[self._read : self._read + RECORDS_A_SLICE]
+        self._read += len(news)
+        added, dropped = [], []
+        for subject in dict.fromkeys(r.id if isinstance(r, Lesson) else r.lesson for r in news):
+            wanted = self.counts(subject)
+            if wanted == self.live.get(subject):
+                continue
+            if self.live.pop(subject, None):
+                dropped.append(subject)
+                self._stand_in = None
+            if wanted:
+                added.append(wanted)
+                self.live[subject] = wanted
+        if added or dropped:
+            self.learner.teach(added, dropped)
+            self.settled = False
+        return bool(news)
+
+    def work(self) -> bool:
+        """Do one slice of learning. Return False if there was none to do."""
+        self.settled = not (self.catch_up() or self.learner.work())
+        if self.settled:
+            self._stand_in = None
+        return not self.settled
+
+    def settle(self) -> None:
+        """Do all the learning that the lessons allow, however long it takes."""
+        while self.catch_up():
+            pass
+        self.learner.settle()
+        self.work()
+
+    @property
+    def brain(self) -> Brain | None:
+        under, over = self._stand_in or self.base, self.learner.brain
+        if under is not self._layers[0] or over is not self._layers[1]:
+            self._layers = under, over, layered(under, over)
+        return self._layers[2]
