@@ -1,0 +1,67 @@
+"""The Udacity simulator's recordings: `driving_log.csv` and `IMG/`.
+
+A row holds the centre, left and right pictures, then steering, throttle, brake and speed.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import combinations
+
+from evoflock.formats.recordings.log import DAMAGED_RECORD, Entry, Log, clamped
+from evoflock.formats.recordings.source import Folder
+from evoflock.formats.recordings.tables import cells, is_number
+
+NAME = "Udacity simulator log"
+_PICTURE_END = re.compile(r"""\.(?:jpe?g|png)\b["']?""", re.IGNORECASE)
+_TIME = re.compile(r"[0-9]{4}(_[0-9]{2}){5}_[0-9]{3}")
+_FRACTION = re.compile(r"[0-9]*[1-9]([eE].*)?")  # the simulator writes no trailing zero
+
+
+def holds(folder: Folder) -> bool:
+    return "driving_log.csv" in folder.files
+
+
+def read(folder: Folder, log: Log) -> None:
+    pictures, entries = folder.child("img"), list[Entry]()
+    for line in folder.text("driving_log.csv").splitlines():
+        # Paths are not quoted and may hold commas, so the numbers are found from the other end.
+        ends = list(_PICTURE_END.finditer(line))
+        if not ends:
+            if entries and cells(line):  # ahead of the first row it is a title or a header
+                log.skip(DAMAGED_RECORD)
+            continue
+        readings = set(_readings(cells(line[ends[-1].end() :])))
+        if len(readings) == 1:
+            name = re.split(r"""[\\/,;\t"']""", line[: ends[0].end()].rstrip("\"'"))[-1]
+            entries.append(
+                Entry(pictures.locate(name), None, clamped(*readings.pop()), _time(name))
+            )
+        else:
+            log.skip("numbers that decimal commas make ambiguous" if readings else DAMAGED_RECORD)
+    log.add(entries)
+
+
+def _readings(row: list[str]) -> Iterator[tuple[float, float]]:
+    """Yield each throttle and steering that the cells can mean.
+
+    In some languages the simulator writes decimal commas, which cut a number into two cells.
+    """
+    if not 4 <= len(row) <= 8 or not all(map(is_number, row)):
+        return
+    for cuts in combinations(range(1, len(row)), 3):
+        groups = [row[start:end] for start, end in zip((0, *cuts), (*cuts, None), strict=True)]
+        numbers = [".".join(group) for group in groups]
+        fractions = (cell for group in groups for cell in group[1:])
+        if all(map(is_number, numbers)) and all(map(_FRACTION.fullmatch, fractions)):
+            steering, throttle, brake, _ = map(float, numbers)
+            if len(row) == 4 or (abs(steering) <= 1 and 0 <= throttle <= 1 and 0 <= brake <= 1):
+                yield throttle, steering
+
+
+def _time(name: str) -> float:
+    match = _TIME.search(name)
+    try:
+        return datetime.strptime(match[0], "%Y_%m_%d_%H_%M_%S_%f").timestamp() if match else 0.0
+    except (ValueError, OSError):
+        return 0.0
