@@ -2,13 +2,24 @@
 
 import os
 import secrets
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from evoflock.errors import InputError
 
+Location = str | os.PathLike[str]
 
-def check_writable(path: Path) -> None:
-    """Refuse now, ahead of long work, a path that `write_atomically` would refuse later."""
+
+def paths_of(locations: Location | Sequence[Location]) -> list[Path]:
+    """Accept one path or several, as text or as paths."""
+    several = [locations] if isinstance(locations, str | os.PathLike) else locations
+    return [Path(location) for location in several]
+
+
+def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse now, ahead of long work, a path that cannot be written or that is also an input."""
+    if path.resolve() in (source.resolve() for source in inputs) and path.is_file():
+        raise InputError(f"{path} is being read, so it cannot be written too. Name another file.")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file to write.")
     if not path.parent.is_dir():

@@ -1,0 +1,171 @@
+"""Learning from recordings: `learn`, `score` and `predict`."""
+
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from evoflock.errors import InputError
+from evoflock.formats.brains import load_brain, save_brain
+from evoflock.formats.files import Location, check_writable, paths_of, write_atomically
+from evoflock.formats.pictures import read_picture
+from evoflock.formats.sources import read_source
+from evoflock.learn import scoring
+from evoflock.learn.actions import ACTIONS, Action
+from evoflock.learn.brain import FAMILIAR
+from evoflock.learn.learner import Recipe
+from evoflock.learn.lessons import Lesson
+from evoflock.learn.recipes import recipe_named
+from evoflock.progress import Progress, silent
+
+
+class Learned(msgspec.Struct):
+    lessons: int
+    skipped: int
+    skipped_by_reason: dict[str, int]
+    actions: dict[str, int]
+    generations: int
+    read_seconds: float
+    learn_seconds: float
+
+
+class Score(msgspec.Struct):
+    lessons: int
+    balanced_accuracy: float
+    confusion: dict[str, dict[str, int]]  # counts by the action taught, then the action chosen
+    steering_error: float
+    unfamiliar: int  # frames on which a robot would stop and ask
+
+
+class Predictions(msgspec.Struct):
+    actions: list[Action]
+    steering: list[float]
+    confidence: list[float]
+    familiarity: list[float]
+
+
+def learn(
+    sources: Location | Sequence[Location],
+    output: Location,
+    *,
+    recipe: str = "default",
+    slice: tuple[float, float] = (0, 1),
+    generations: int | None = None,
+    map: Mapping[str, str] | None = None,
+    stops: bool = False,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Learned:
+    """Learn from the sources' lessons, and write the brain to `output`."""
+    paths = paths_of(sources)
+    check_writable(Path(output), inputs=paths)
+    learner = _recipe(recipe, generations).learner(seed)
+    started = time.perf_counter()
+    lessons, skipped = _read(paths, slice, map, stops, progress)
+    read = time.perf_counter()
+    learner.teach(lessons)
+    learner.settle(progress)
+    learned = time.perf_counter()
+    if learner.brain is None:
+        raise InputError(f"The recipe '{recipe}' made no brain. {learner.waiting_for()}")
+    save_brain(learner.brain, Path(output))
+    return Learned(
+        lessons=len(lessons),
+        skipped=skipped.total(),
+        skipped_by_reason=dict(skipped),
+        actions=Counter(str(lesson.action) for lesson in lessons if lesson.shows_action),
+        generations=learner.generations,
+        read_seconds=read - started,
+        learn_seconds=learned - read,
+    )
+
+
+def score(
+    brain: Location,
+    sources: Location | Sequence[Location],
+    *,
+    slice: tuple[float, float] = (0, 1),
+    map: Mapping[str, str] | None = None,
+    stops: bool = False,
+    report: Location | None = None,
+    progress: Progress = silent,
+) -> Score:
+    """Compare a brain's decisions with the sources' lessons."""
+    paths = paths_of(sources)
+    if report:
+        check_writable(Path(report), inputs=[Path(brain), *paths])
+    loaded = load_brain(Path(brain))
+    lessons = [one for one in _read(paths, slice, map, stops, progress)[0] if one.shows_action]
+    if not lessons:
+        raise InputError("None of these lessons shows a right action to compare with.")
+    verdicts = scoring.weigh_lessons(loaded, lessons, progress)
+    counts = scoring.confusion(scoring.taught_columns(lessons), verdicts.chances.argmax(axis=1))
+    if report:
+        from evoflock.formats.score_report import render_score_report  # Matplotlib is slow to load
+
+        title = f"{Path(brain).name} on {', '.join(path.name for path in paths)}"
+        write_atomically(Path(report), render_score_report(title, lessons, verdicts).encode())
+    steering = np.array([lesson.steering for lesson in lessons])
+    return Score(
+        lessons=len(lessons),
+        balanced_accuracy=scoring.balanced_accuracy(counts),
+        confusion={
+            str(taught): {
+                str(chosen): int(counts[taught.column, chosen.column]) for chosen in ACTIONS
+            }
+            for taught in ACTIONS
+        },
+        steering_error=float(np.abs(verdicts.steering - steering).mean()),
+        unfamiliar=int((verdicts.familiarity < FAMILIAR).sum()),
+    )
+
+
+def predict(
+    brain: Location, images: Location | Sequence[Location], *, progress: Progress = silent
+) -> Predictions:
+    """Say what a brain would do on seeing each picture file."""
+    loaded, paths = load_brain(Path(brain)), paths_of(images)
+    decisions = []
+    for path in paths:
+        decisions.append(loaded.decide(read_picture(path)))
+        progress("Deciding", len(decisions), len(paths))
+    return Predictions(
+        actions=[decision.action for decision in decisions],
+        steering=[decision.steering for decision in decisions],
+        confidence=[decision.confidence for decision in decisions],
+        familiarity=[decision.familiarity for decision in decisions],
+    )
+
+
+def _recipe(name: str, generations: int | None) -> Recipe:
+    recipe = recipe_named(name)
+    if generations is None:
+        return recipe
+    if "generations" not in recipe.__struct_fields__:
+        raise InputError(f"The recipe '{name}' has no generations to set.")
+    if generations < 1:
+        raise InputError("There must be at least one generation.")
+    return msgspec.structs.replace(recipe, generations=generations)
+
+
+def _read(
+    paths: Sequence[Path],
+    part: tuple[float, float],
+    classes: Mapping[str, str] | None,
+    stops: bool,
+    progress: Progress,
+) -> tuple[list[Lesson], Counter[str]]:
+    mapping = {name: Action.named(action) for name, action in (classes or {}).items()}
+    lessons: list[Lesson] = []
+    skipped: Counter[str] = Counter()
+    for path in paths:
+        source = read_source(path, part=part, mapping=mapping, stops=stops, progress=progress)
+        lessons += source.lessons
+        skipped.update(source.skipped)
+    if not lessons:
+        where = "the sources" if part == (0, 1) else f"the slice {part[0]:g}:{part[1]:g}"
+        raise InputError(f"There is no lesson in {where}.")
+    return lessons, skipped

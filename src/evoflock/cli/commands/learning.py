@@ -1,0 +1,109 @@
+"""`learn`, `score` and `predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evoflock.cli.output import Json, Seed, progress_bar, show
+from evoflock.cli.sources import SOURCE_HELP, Map, Slice, Stops, parse_map, parse_slice
+
+app = typer.Typer()
+
+Sources = Annotated[list[Path], typer.Argument(metavar="SOURCE...", help=SOURCE_HELP)]
+BrainFile = Annotated[Path, typer.Argument(metavar="BRAIN", help="A camera brain's file.")]
+
+
+@app.command()
+def learn(
+    sources: Sources,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The brain file to write.")],
+    recipe: Annotated[str, typer.Option(help="default, or a published recipe.")] = "default",
+    part: Slice = "0:1",
+    generations: Annotated[int | None, typer.Option(help="In place of the recipe's own.")] = None,
+    classes: Map = None,
+    stops: Stops = False,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Turn recorded driving into a brain."""
+    from evoflock.api import learning
+
+    with progress_bar() as progress:
+        result = learning.learn(
+            sources,
+            output,
+            recipe=recipe,
+            slice=parse_slice(part),
+            generations=generations,
+            map=parse_map(classes),
+            stops=stops,
+            seed=seed,
+            progress=progress,
+        )
+    actions = ", ".join(f"{count:,} {action}" for action, count in result.actions.items())
+    lines = [
+        f"Lessons: {result.lessons:,} ({actions}), read in {result.read_seconds:.2f} s.",
+        *(f"Skipped {count:,}: {reason}." for reason, count in result.skipped_by_reason.items()),
+        f"Learned in {result.learn_seconds:.2f} s, and wrote {output}.",
+    ]
+    if len(result.actions) == 1:
+        lines.append("Only one action was taught, so this brain always chooses it.")
+    show(result, "\n".join(lines), as_json)
+
+
+@app.command()
+def score(
+    brain: BrainFile,
+    sources: Sources,
+    part: Slice = "0:1",
+    classes: Map = None,
+    stops: Stops = False,
+    report: Annotated[Path | None, typer.Option(help="Also write an HTML report here.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show how well a brain agrees with recorded driving."""
+    from evoflock.api import learning
+
+    with progress_bar() as progress:
+        result = learning.score(
+            brain,
+            sources,
+            slice=parse_slice(part),
+            map=parse_map(classes),
+            stops=stops,
+            report=report,
+            progress=progress,
+        )
+    lines = [
+        f"Balanced accuracy: {result.balanced_accuracy:.3f} on {result.lessons:,} lessons",
+        f"Steering error:    {result.steering_error:.3f}",
+        f"Unfamiliar frames: {result.unfamiliar:,}",
+        "",
+        f"{'taught / chosen':<16}" + "".join(f"{action:>9}" for action in result.confusion),
+        *(
+            f"{taught:<16}" + "".join(f"{count:>9,}" for count in row.values())
+            for taught, row in result.confusion.items()
+            if any(row.values())
+        ),
+    ]
+    show(result, "\n".join(lines), as_json)
+
+
+@app.command()
+def predict(
+    brain: BrainFile,
+    images: Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Picture files.")],
+    as_json: Json = False,
+) -> None:
+    """Say what a brain would do on seeing each picture."""
+    from evoflock.api import learning
+
+    with progress_bar() as progress:
+        result = learning.predict(brain, images, progress=progress)
+    lines = (
+        f"{result.actions[n]:<8} steering {result.steering[n]:+.2f}  "
+        f"confidence {result.confidence[n]:.2f}  familiarity {result.familiarity[n]:.2f}  {image}"
+        for n, image in enumerate(images)
+    )
+    show(result, "\n".join(lines), as_json)
