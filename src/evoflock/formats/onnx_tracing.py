@@ -137,7 +137,7 @@ class Traced(NDArrayOperatorsMixin):
             spread = (*[slice(None)] * options["axis"], None)
             return np.concatenate([part[spread] for part in args[0]], **options)
         if function is np.clip:
-            return np.minimum(np.maximum(self, args[1]), args[2])
+            return np.minimum(np.maximum(args[0], args[1]), args[2])
         if function is np.sort:
             count = _integers([self.example.shape[options["axis"]]])
             example = np.sort(self.example, **options)

@@ -64,10 +64,13 @@ class Training:
             self.receive(robot, self.offers[robot])
         self.catch_up()
 
-    def receive(self, robot: str, offer: Brain) -> None:
-        """Take a peer's genome or skills. Raises InputError if this recipe cannot use them."""
+    def receive(self, robot: str, offer: Brain | None) -> None:
+        """Take a peer's genome or skills, or forget them. Raises InputError if they do not fit."""
         self.learner.receive(robot, None if robot in self.choices.muted_robots else offer)
-        self.offers[robot] = offer
+        if offer is None:
+            self.offers.pop(robot, None)
+        else:
+            self.offers[robot] = offer
         self.settled = False
 
     def counts(self, lesson: str) -> Lesson | None:
