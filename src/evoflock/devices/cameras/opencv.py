@@ -1,0 +1,72 @@
+"""Cameras, network streams and video files, through OpenCV."""
+
+import os
+import re
+import sys
+import time
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+
+from evoflock.devices.cameras.camera import Pictures
+from evoflock.errors import InputError, needs_extra
+
+# Its warnings would bury our own message, and would print the password in a stream's URL.
+os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+with needs_extra("camera", "A camera, a stream or a video"):
+    import cv2
+
+LONGER_SIDE = 640
+_OPEN_MS, _READ_MS = 8000, 3000
+_ONE_THREAD = [cv2.CAP_PROP_N_THREADS, 1]  # each further decoding thread holds a picture back
+_USUAL_RATE = 30.0
+
+
+def device(which: int | str, closing: Event) -> Pictures:
+    capture = cv2.VideoCapture(which, cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY)
+    capture.set(cv2.CAP_PROP_FRAME_WIDTH, 640)
+    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, 480)
+    yield from _read(capture)
+    path = Path(f"/dev/video{which}" if isinstance(which, int) else which)
+    if path.exists() and not os.access(path, os.R_OK | os.W_OK):
+        raise InputError(
+            f"You have no permission to use {path}. Run `sudo usermod -aG video $USER`, then log "
+            "out and in again."
+        )
+    raise InputError(
+        f"Camera {which} sends no pictures. Plug it in, close other programs that use it, and "
+        "check the privacy settings. A Raspberry Pi's own camera is `--camera pi`."
+    )
+
+
+def stream(url: str, closing: Event) -> Pictures:
+    limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _OPEN_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, _READ_MS]
+    yield from _read(cv2.VideoCapture(url, cv2.CAP_FFMPEG, limits + _ONE_THREAD))
+    shown = re.sub(r"(?<=://).*@|\?.*", "", url)  # without its secrets
+    raise InputError(f"No video comes from {shown}. Check the address in a browser or in VLC.")
+
+
+def video(path: Path, closing: Event) -> Pictures:
+    """Play the file once, in real time."""
+    capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG, _ONE_THREAD)
+    rate = capture.get(cv2.CAP_PROP_FPS)
+    due = None
+    for picture in _read(capture):
+        due = due + 1 / (rate if rate > 0 else _USUAL_RATE) if due else time.monotonic()
+        closing.wait(due - time.monotonic())
+        yield picture
+    if due is None:
+        raise InputError(f"{path} is not a video that OpenCV can play. Try MP4 or AVI.")
+
+
+def _read(capture: cv2.VideoCapture) -> Pictures:
+    try:
+        while (picture := capture.read()[1]) is not None:
+            if (shrink := -(-max(picture.shape) // LONGER_SIDE)) > 1:
+                size = [max(1, side // shrink) for side in picture.shape[1::-1]]
+                picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+            yield np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB), np.uint8)
+    finally:
+        capture.release()

@@ -1,0 +1,104 @@
+"""`openbot-ble:ADDRESS`: the OpenBot protocol over Bluetooth Low Energy."""
+
+import asyncio
+import time
+from collections.abc import Awaitable
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from evoflock.devices.motors.background import BackgroundMotors
+from evoflock.errors import InputError, needs_extra
+from evoflock.robot.chassis import Chassis
+from evoflock.robot.power import MotorStatus, Power
+from evoflock.wire.openbot import BLE_NOTIFY, BLE_WRITE, OpenBotLink
+
+with needs_extra("ble", "Bluetooth Low Energy"):
+    import bleak
+
+_CONNECT_SECONDS, _WRITE_SECONDS = 15.0, 1.0
+
+
+class _Service(NamedTuple):
+    write: str
+    notify: str
+    line_end: bytes = b""  # what its notifications leave out
+
+
+_BLUNO, _HM_10 = (f"0000{short}-0000-1000-8000-00805f9b34fb" for short in ("dfb1", "ffe1"))
+_NORDIC_UART = "6e40000{}-b5a3-f393-e0a9-e50e24dcca9e"
+_SERVICES = (
+    _Service(BLE_WRITE, BLE_NOTIFY, b"\n"),
+    _Service(_NORDIC_UART.format(2), _NORDIC_UART.format(3)),
+    _Service(_BLUNO, _BLUNO),
+    _Service(_HM_10, _HM_10),
+)
+
+
+def connect(address: str) -> BackgroundMotors:
+    if not address:
+        raise InputError(
+            "Give the board's address: openbot-ble:AA:BB:CC:DD:EE:FF. "
+            "`evoflock doctor --bluetooth` finds it."
+        )
+    return BackgroundMotors(partial(_Connection, address), Chassis.TANK)
+
+
+def scan(seconds: float = 4.0) -> dict[str, str]:
+    """Return the name of each device nearby that has one, by its address."""
+    try:
+        found = asyncio.run(bleak.BleakScanner.discover(timeout=seconds))
+    except Exception as error:  # each system's Bluetooth stack has errors of its own
+        raise InputError(f"Cannot scan for Bluetooth devices ({error}). Is it on?") from error
+    return {device.address: device.name for device in found if device.name}
+
+
+class _Connection:
+    """Runs an event loop of its own during each call, which is when notifications arrive."""
+
+    def __init__(self, address: str) -> None:
+        self._address = address
+        self._link = OpenBotLink()
+        self._runner = asyncio.Runner()
+        self._client: bleak.BleakClient | None = None
+        try:
+            self._run(self._connect(), _CONNECT_SECONDS)
+        except Exception as error:
+            self.close()
+            raise InputError(
+                f"Cannot connect to {address} ({str(error) or 'no answer'}). Switch on Bluetooth "
+                "and the board, and disconnect any phone from it."
+            ) from error
+
+    def exchange(self, power: Power) -> MotorStatus:
+        try:
+            self._run(self._send(power), _WRITE_SECONDS)
+        except Exception as error:
+            raise InputError(f"The link to {self._address} was lost. Move closer.") from error
+        return self._link.status
+
+    def close(self) -> None:
+        if self._client:
+            with suppress(Exception):
+                self._run(self._client.disconnect(), _CONNECT_SECONDS)
+        self._runner.close()
+
+    def _run(self, work: Awaitable[None], seconds: float) -> None:
+        self._runner.run(asyncio.wait_for(work, seconds))
+
+    async def _connect(self) -> None:
+        self._client = client = bleak.BleakClient(self._address)
+        await client.connect()
+        offered = [each for each in _SERVICES if client.services.get_characteristic(each.write)]
+        if not offered:
+            raise InputError("it is neither an OpenBot nor a serial module")
+        service = offered[0]
+        self._write = partial(client.write_gatt_char, service.write, response=False)
+        await client.start_notify(
+            service.notify, lambda _, data: self._link.receive(bytes(data) + service.line_end)
+        )
+
+    async def _send(self, power: Power) -> None:
+        # A write for each line, as OpenBot's own app does; all are shorter than a BLE packet.
+        for line in self._link.tick(power, time.monotonic()).splitlines(keepends=True):
+            await self._write(line)

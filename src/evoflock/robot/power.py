@@ -1,0 +1,32 @@
+"""What motors take, and what they say about themselves."""
+
+import msgspec
+
+Power = tuple[float, float]
+"""Two channels, each from −1 to 1: a tank's left and right, or a car's throttle and steering."""
+REST: Power = (0.0, 0.0)
+
+
+class MotorStatus(msgspec.Struct, frozen=True, kw_only=True):
+    """A host stops its robot while `ready` is false, and whenever `restarts` has changed."""
+
+    ready: bool = False
+    trouble: str = ""  # why they are not ready, and what to do about it
+    restarts: int = 0  # how often the board rebooted or its link was lost
+    board: str = ""
+    battery_volts: float | None = None
+    battery_low: bool = False
+    sonar_cm: float | None = None  # None also when there is no echo
+
+
+class Interlock:
+    """Keeps motors that have just come up from resuming an old command: rest must come first."""
+
+    def __init__(self) -> None:
+        self._rested = False
+
+    def admit(self, power: Power) -> Power:
+        """Return the power to apply: within its limits, and rest in place of NaN."""
+        first, second = (max(-1.0, min(1.0, value)) if value == value else 0.0 for value in power)
+        self._rested |= power == REST
+        return (first, second) if self._rested else REST
