@@ -4,11 +4,13 @@ from functools import reduce
 
 from evoflock.errors import InputError
 from evoflock.learn.brain import Brain
+from evoflock.learn.clicker.brain import ClickerBrain
 from evoflock.learn.default import DefaultBrain
 from evoflock.learn.layers import layered, layers_of
+from evoflock.learn.thesis.brain import ThesisBrain
 from evoflock.wire.codec import Format
 
-Layer = DefaultBrain
+Layer = DefaultBrain | ThesisBrain | ClickerBrain
 
 CAMERA_BRAIN: Format[tuple[Brain, ...]] = Format("camera brain", 1, tuple[Layer, ...], 64_000_000)
 

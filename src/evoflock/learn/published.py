@@ -1,0 +1,29 @@
+"""What the published recipes have in common."""
+
+import numpy as np
+
+from evoflock.errors import InputError
+from evoflock.learn.actions import ACTIONS
+from evoflock.learn.arrays import Floats
+from evoflock.learn.brain import Verdicts
+from evoflock.learn.learner import Recipe
+
+FRAMES_A_SLICE = 48
+_STEERING = np.array([action.steering for action in ACTIONS], np.float32)
+
+
+def verdicts_from(chances: Floats) -> Verdicts:
+    """Complete [N, 5] chances, for a brain with no measure of familiarity: it never asks."""
+    steering = (chances * _STEERING).sum(axis=1)
+    always = steering * 0 + 1
+    return Verdicts(chances, steering, familiarity=always, closeness=always)
+
+
+def check_ranges(recipe: Recipe, **ranges: tuple[float, float]) -> None:
+    """Refuse a setting outside its range, ends included."""
+    for setting, (low, high) in ranges.items():
+        if not low <= (value := getattr(recipe, setting)) <= high:
+            raise InputError(
+                f"The setting '{setting}' of the recipe '{recipe.name}' runs from {low:,} to "
+                f"{high:,}, and cannot be {value}."
+            )
