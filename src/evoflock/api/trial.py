@@ -1,0 +1,88 @@
+"""`trial`: teach simulated robots a task with a scripted teacher, and judge how they drive."""
+
+from pathlib import Path
+from statistics import fmean
+
+import msgspec
+
+from evoflock.errors import InputError
+from evoflock.formats.files import Location, check_writable, write_atomically
+from evoflock.formats.typed_files import convert
+from evoflock.learn.learner import Recipe
+from evoflock.learn.recipes import recipe_named
+from evoflock.progress import Progress, silent
+from evoflock.trials.judging import Marks, TeacherDriver, judge
+from evoflock.trials.trial import Plan, run_trial
+
+MAX_SEEDS = 1000
+
+
+class TrialResult(msgspec.Struct, frozen=True, kw_only=True):
+    """Scores are shares of successes, from 0 to 1. Each is a mean over seeds and robots."""
+
+    score: float
+    behaviours: dict[str, float]
+    asks: float  # attempts that a robot failed by stopping to ask
+    teacher_score: float
+    scores: list[float]  # of each seed
+    lessons: float  # that a robot held at the end
+
+
+def trial(
+    task: str,
+    *,
+    recipe: str | Recipe = "default",
+    demos: int | None = None,
+    corrections: int | None = None,
+    clicks: int | None = None,
+    mistakes: float = 0.0,
+    robots: int = 1,
+    share: str = "none",
+    palette: int | None = None,
+    body: str = "tank",
+    mixed: bool = False,
+    seeds: int = 1,
+    seed: int = 0,
+    gif: Location | None = None,
+    progress: Progress = silent,
+) -> TrialResult:
+    """Run a trial for each of `seeds` seeds, counting up from `seed`.
+
+    With no count of demos, corrections or clicks, robots get the task's usual course.
+    `gif` films the first robot of the first seed.
+    """
+    lessons = {"demos": demos, "corrections": corrections, "clicks": clicks, "mistakes": mistakes}
+    setting = {"robots": robots, "share": share, "palette": palette, "body": body, "mixed": mixed}
+    plan = convert({"task": task, **lessons, **setting}, Plan, "The trial")
+    method = recipe_named(recipe) if isinstance(recipe, str) else recipe
+    if not 1 <= seeds <= MAX_SEEDS or seed < 0:
+        raise InputError(f"A trial takes 1 to {MAX_SEEDS} seeds, none of them negative.")
+    if gif is not None:
+        check_writable(Path(gif))
+
+    marks: list[Marks] = []
+    scores, teacher_scores, held = [], [], list[int]()
+    for number in range(seeds):
+        done = run_trial(plan, method, seed + number, _within(progress, number, seeds))
+        marks += done.marks
+        scores.append(done.score)
+        held += [len(pupil.robot.training.live) for pupil in done.pupils]
+        teacher_scores.append(judge(done.task, TeacherDriver(done.task)).score)
+        if gif is not None and number == 0:
+            from evoflock.trials.clips import film
+
+            write_atomically(Path(gif), film(done.task, done.pupils[0]))
+    return TrialResult(
+        score=fmean(scores),
+        behaviours={
+            name: fmean(one.behaviours[name] for one in marks) for name in marks[0].behaviours
+        },
+        asks=fmean(one.asks for one in marks),
+        teacher_score=fmean(teacher_scores),
+        scores=scores,
+        lessons=fmean(held),
+    )
+
+
+def _within(progress: Progress, number: int, seeds: int) -> Progress:
+    return lambda what, done, total: progress(f"{what}, seed {number + 1} of {seeds}", done, total)

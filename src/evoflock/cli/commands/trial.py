@@ -1,0 +1,74 @@
+"""`evoflock trial`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from evoflock.cli.output import Json, Seed, progress_bar, show
+
+app = typer.Typer()
+
+
+@app.command()
+def trial(
+    task: Annotated[
+        str, Argument(help="balls, ball, road, trail, trick, or your own as file.py:function.")
+    ],
+    recipe: Annotated[str, Option(help="How the robots learn.")] = "default",
+    demos: Annotated[int | None, Option(help="Demos for each robot.")] = None,
+    corrections: Annotated[int | None, Option(help="Corrections, after the demos.")] = None,
+    clicks: Annotated[int | None, Option(help="Clicks, after the corrections.")] = None,
+    mistakes: Annotated[float, Option(help="The share of wrong lessons, 0 to 1.")] = 0.0,
+    robots: Annotated[int, Option(help="How many are taught, each by its own teacher.")] = 1,
+    share: Annotated[str, Option(help="none, genomes, lessons or skills.")] = "none",
+    palette: Annotated[
+        int | None, Option(help="Repaint balls, tape and road in hues drawn from this number.")
+    ] = None,
+    body: Annotated[str, Option(help="tank, or car for road and trail.")] = "tank",
+    mixed: Annotated[bool, Option("--mixed", help="Show balls and tape together.")] = False,
+    seeds: Annotated[int, Option(help="Repeat it with this many seeds, and average.")] = 1,
+    seed: Seed = 0,
+    gif: Annotated[Path | None, Option(help="Film the first robot's test to this file.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Have a scripted teacher teach simulated robots a task, and judge them in other arenas.
+
+    With no count of demos, corrections or clicks, they get the task's usual course.
+    """
+    from evoflock.api.trial import trial
+
+    with progress_bar() as progress:
+        result = trial(
+            task,
+            recipe=recipe,
+            demos=demos,
+            corrections=corrections,
+            clicks=clicks,
+            mistakes=mistakes,
+            robots=robots,
+            share=share,
+            palette=palette,
+            body=body,
+            mixed=mixed,
+            seeds=seeds,
+            seed=seed,
+            gif=gif,
+            progress=progress,
+        )
+    width = max(map(len, result.behaviours))
+    lines = [
+        f"Score {result.score:.3f} from {result.lessons:g} lessons "
+        f"(the scripted teacher: {result.teacher_score:.3f}).",
+        *(f"  {name:<{width}}  {score:.3f}" for name, score in result.behaviours.items()),
+    ]
+    if result.asks:
+        lines.append(f"Attempts that a robot failed by stopping to ask: {result.asks:g}.")
+    if seeds > 1:
+        lines.append(
+            f"The {seeds} seeds scored {min(result.scores):.3f} to {max(result.scores):.3f}."
+        )
+    if gif:
+        lines.append(f"Wrote {gif}.")
+    show(result, "\n".join(lines), as_json)

@@ -1,0 +1,54 @@
+"""A user's own code, named as `module:function` or `file.py:function`."""
+
+import hashlib
+import importlib.util
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from evoflock.errors import InputError, unknown
+
+
+def source_of(reference: str, folder: Path = Path()) -> Path:
+    """Find the file that a reference names: in the folder first, then among installed modules."""
+    where, _, name = reference.rpartition(":")
+    if not where or not name.isidentifier():
+        raise InputError(f"'{reference}' is not of the form module:function or file.py:function.")
+    beside = folder / (where if where.endswith(".py") else where.replace(".", "/") + ".py")
+    if beside.is_file():
+        return beside
+    if where.endswith(".py"):
+        raise InputError(f"Cannot load '{reference}': there is no file {beside}.")
+    try:
+        found = importlib.util.find_spec(where)
+    except (ImportError, ValueError):
+        found = None
+    if found is None or not str(found.origin).endswith(".py"):
+        raise InputError(f"Cannot load '{reference}': there is no Python module {where}.")
+    return Path(str(found.origin))
+
+
+def load_plugin(reference: str) -> Callable[..., Any]:
+    path = source_of(reference)
+    return run_plugin(path.read_bytes(), str(path), reference.rpartition(":")[2])
+
+
+def run_plugin(source: bytes, file: str, name: str) -> Callable[..., Any]:
+    """Run a module's source, once in each process, and return one of its functions or classes."""
+    key = f"evoflock_plugin_{hashlib.sha256(source).hexdigest()[:16]}"
+    if key not in sys.modules:
+        module = sys.modules[key] = ModuleType(key)
+        module.__file__ = file
+        try:
+            exec(compile(source, file, "exec"), vars(module))
+        except Exception as error:
+            del sys.modules[key]
+            raise InputError(f"Cannot load {file}: {type(error).__name__}: {error}") from error
+    members = vars(sys.modules[key])
+    function: Callable[..., Any] | None = members.get(name)
+    if not callable(function):
+        own = [n for n, member in members.items() if getattr(member, "__module__", "") == key]
+        raise unknown(f"function of {file}", name, own)
+    return function

@@ -1,0 +1,177 @@
+"""Camera robots and balls in a scene. Metres, seconds, and radians anticlockwise from +x."""
+
+import inspect
+import math
+from dataclasses import dataclass, field
+
+from numpy.random import Generator
+
+from evoflock.learn.actions import Motion
+from evoflock.learn.arrays import Bytes
+from evoflock.robot.chassis import Chassis
+from evoflock.robot.robot import STEP_SECONDS
+from evoflock.sim import kinematics
+from evoflock.sim.camera import Camera, Viewpoint
+from evoflock.sim.places import FURNITURE_DEPTH
+from evoflock.sim.scenery import Colour, Doubles, Scene, Solid, stack
+
+HALF_LENGTH, HALF_WIDTH = 0.1225, 0.1125  # a Rover 5; its camera is on its front edge
+TOP_SPEED = 0.05 / STEP_SECONDS
+PIVOT_RATE = math.radians(10) / STEP_SECONDS
+TRACK_SPACING = 0.2
+CAR_AXLES, CAR_LOCK = 0.17, math.radians(30)
+SLIP = 0.06  # of a wheel's travel in one step, as a standard deviation
+BALL_RADIUS = 0.06
+CAMERA = Camera()
+
+_advance = inspect.unwrap(kinematics.advance)
+_differential_drive = inspect.unwrap(kinematics.differential_drive)
+_car_turn_rate = inspect.unwrap(kinematics.car_turn_rate)
+
+
+@dataclass
+class Ball:
+    x: float
+    y: float
+    colour: Colour
+
+    @property
+    def solid(self) -> Solid:
+        size = BALL_RADIUS
+        return Solid(self.x, self.y, size, size, size, size, 0, *self.colour, is_ball=True)
+
+
+@dataclass
+class Body:
+    """A robot's body. Its position is that of its centre."""
+
+    x: float = 0.0
+    y: float = 0.0
+    heading: float = 0.0
+    chassis: Chassis = Chassis.TANK
+    card: Colour | None = None  # one that somebody holds in front of its camera
+
+    @property
+    def viewpoint(self) -> Viewpoint:
+        return Viewpoint(*self.point(HALF_LENGTH), self.heading)
+
+    def point(self, ahead: float, left: float = 0.0) -> tuple[float, float]:
+        """Return the spot that lies so far from its centre."""
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        return self.x + ahead * cos - left * sin, self.y + ahead * sin + left * cos
+
+    def from_camera(self, ball: Ball) -> tuple[float, float]:
+        """Return how far ahead of its camera a ball is, and how far to the left."""
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        x, y = ball.x - self.x, ball.y - self.y
+        return x * cos + y * sin - HALF_LENGTH, y * cos - x * sin
+
+    def overlap(self, ball: Ball) -> float:
+        """Return how far it presses into a ball: positive if they touch."""
+        ahead, left = self.from_camera(ball)
+        beyond = abs(ahead + HALF_LENGTH) - HALF_LENGTH, abs(left) - HALF_WIDTH
+        return BALL_RADIUS - math.hypot(max(beyond[0], 0), max(beyond[1], 0))
+
+    def after(self, motion: Motion, seconds: float, rng: Generator) -> tuple[float, float, float]:
+        """Return where a motion would take it, on wheels that slip."""
+        slip = SLIP * math.sqrt(STEP_SECONDS / seconds)
+        grip, other_grip = rng.normal(1, slip), rng.normal(1, slip)
+        speed = motion.throttle * TOP_SPEED
+        if self.chassis is Chassis.CAR:
+            speed *= grip
+            turn_rate = _car_turn_rate(speed, -motion.steering * CAR_LOCK, CAR_AXLES) * other_grip
+        else:
+            spin = motion.steering * PIVOT_RATE * TRACK_SPACING / 2
+            tracks = (speed + spin) * grip, (speed - spin) * other_grip
+            speed, turn_rate = _differential_drive(*tracks, TRACK_SPACING)
+        return _advance(self.x, self.y, self.heading, speed, turn_rate, seconds)
+
+    @property
+    def solids(self) -> list[Solid]:
+        """Two tracks or rows of wheels, a deck, a phone, and any card."""
+        dark, pale = (0.13, 0.13, 0.14), (0.85, 0.85, 0.82)
+
+        def part(ahead: float, left: float, *shape: float, colour: Colour) -> Solid:
+            z, half_length, half_width, half_height = shape
+            size = half_length, half_width, half_height
+            return Solid(*self.point(ahead, left), z, *size, self.heading, *colour)
+
+        parts = [
+            part(0, HALF_WIDTH - 0.02, 0.035, HALF_LENGTH, 0.02, 0.035, colour=dark),
+            part(0, 0.02 - HALF_WIDTH, 0.035, HALF_LENGTH, 0.02, 0.035, colour=dark),
+            part(0, 0, 0.055, 0.11, HALF_WIDTH - 0.04, 0.03, colour=pale),
+            part(0.09, 0, 0.15, 0.012, 0.04, 0.065, colour=dark),
+        ]
+        return parts + self.held
+
+    @property
+    def held(self) -> list[Solid]:
+        if self.card is None:
+            return []
+        x, y = self.point(HALF_LENGTH + 0.08)
+        return [Solid(x, y, 0.17, 0.004, 0.09, 0.07, self.heading, *self.card)]
+
+
+@dataclass
+class Arena:
+    scene: Scene
+    rng: Generator  # for slip and sensor noise
+    bodies: list[Body] = field(default_factory=list)
+    balls: list[Ball] = field(default_factory=list)
+
+    def drive(self, body: Body, motion: Motion, seconds: float = STEP_SECONDS) -> None:
+        """Move a body. Furniture and other robots hold it up, and it pushes balls aside."""
+        x, y, body.heading = body.after(motion, seconds, self.rng)
+        if not any(_bumps(body, x, y, other) for other in self.bodies if other is not body):
+            body.x, body.y = self.nearest_free(x, y)
+        for ball in self.balls:
+            if (overlap := body.overlap(ball)) > 0:
+                away = math.atan2(ball.y - body.y, ball.x - body.x)
+                push = overlap / 2  # so that they still touch, for a judge to see
+                pushed = ball.x + push * math.cos(away), ball.y + push * math.sin(away)
+                ball.x, ball.y = self.nearest_free(*pushed)
+
+    def nearest_free(self, x: float, y: float) -> tuple[float, float]:
+        """Return the closest spot that is clear of the walls and their furniture."""
+        walls, margin = self.scene.walls, FURNITURE_DEPTH + HALF_LENGTH + 0.02
+        return (
+            min(max(x, walls.left + margin), walls.right - margin),
+            min(max(y, walls.bottom + margin), walls.top - margin),
+        )
+
+    def view(self, body: Body, camera: Camera = CAMERA) -> Bytes:
+        """Return what a body's camera sees, as RGB bytes."""
+        return camera.render(self.scene, self._seen_by(body), body.viewpoint, self.rng)
+
+    def preview(self, body: Body, camera: Camera) -> Bytes:
+        """Return that view without noise, so that looking changes nothing that follows."""
+        return camera.render(self.scene, self._seen_by(body), body.viewpoint, None)
+
+    def overview(self) -> tuple[float, float, float]:
+        """Return the centre and the width of the square of floor that `from_above` shows.
+
+        That is the whole of a room. Out of doors it follows the first robot.
+        """
+        walls = self.scene.walls
+        span = max(walls.right - walls.left, walls.top - walls.bottom)
+        if span > 8:
+            return self.bodies[0].x, self.bodies[0].y, 6.0
+        return (walls.left + walls.right) / 2, (walls.bottom + walls.top) / 2, span * 1.06
+
+    def from_above(self, pixels: int) -> Bytes:
+        """Return a square RGB picture, with +x to the right and +y up."""
+        x, y, span = self.overview()
+        solids = [ball.solid for ball in self.balls]
+        solids += [part for body in self.bodies for part in body.solids]
+        camera = Camera.overhead(span, pixels)
+        return camera.render(self.scene, stack(solids), Viewpoint(x, y, math.pi / 2), None)
+
+    def _seen_by(self, body: Body) -> Doubles:
+        solids = [ball.solid for ball in self.balls] + body.held
+        solids += [part for other in self.bodies if other is not body for part in other.solids]
+        return stack(solids)
+
+
+def _bumps(body: Body, x: float, y: float, other: Body) -> bool:
+    distance = math.hypot(x - other.x, y - other.y)
+    return distance < min(2.3 * HALF_LENGTH, math.hypot(body.x - other.x, body.y - other.y))

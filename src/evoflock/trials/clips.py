@@ -1,0 +1,61 @@
+"""A film of a robot's attempts: the arena from above, beside what it sees."""
+
+import io
+import itertools
+
+import numpy as np
+from PIL import Image
+
+from evoflock.learn.arrays import Bytes
+from evoflock.sim.camera import Camera
+from evoflock.trials.judging import Driver, make_attempt
+from evoflock.trials.task import Attempt, Task
+
+MOST_FRAMES = 360
+FRAME_MILLISECONDS = 100  # twice the real speed
+
+
+def film(task: Task, driver: Driver, height: int = 250, frames: int = MOST_FRAMES) -> bytes:
+    """Return a GIF of the first attempts at each behaviour in turn."""
+    view = Camera(height * 8 // 5, height)
+    pictures: list[Bytes] = []
+
+    def shoot(attempt: Attempt) -> None:
+        arena = attempt.arena
+        pictures.append(np.hstack((arena.from_above(height), arena.preview(attempt.body, view))))
+
+    for attempt in _each_behaviour_in_turn(task):
+        if len(pictures) >= frames:
+            break
+        make_attempt(attempt, driver, shoot)
+        pictures += pictures[-1:] * 3
+    return _gif(pictures[:frames])
+
+
+def _each_behaviour_in_turn(task: Task) -> list[Attempt]:
+    kinds: dict[tuple[str, ...], list[Attempt]] = {}
+    for attempt in task.attempts():
+        kinds.setdefault(tuple(attempt.passed), []).append(attempt)
+    rounds = itertools.zip_longest(*kinds.values())
+    return [attempt for attempts in rounds for attempt in attempts if attempt]
+
+
+def _gif(pictures: list[Bytes]) -> bytes:
+    # One palette for the whole film, so that still parts neither flicker nor are stored again.
+    swatch = Image.fromarray(np.vstack(pictures[::4])[::3, ::3])
+    palette = swatch.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    first, *rest = (
+        Image.fromarray(picture).quantize(palette=palette, dither=Image.Dither.NONE)
+        for picture in pictures
+    )
+    file = io.BytesIO()
+    first.save(
+        file,
+        "GIF",
+        save_all=True,
+        append_images=rest,
+        duration=FRAME_MILLISECONDS,
+        loop=0,
+        optimize=False,
+    )
+    return file.getvalue()

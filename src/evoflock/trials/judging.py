@@ -1,0 +1,75 @@
+"""Putting a driver through a task's attempts."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from statistics import fmean
+from typing import Protocol
+
+import msgspec
+
+from evoflock.learn.actions import Action, Motion
+from evoflock.learn.lessons import MAX_PRECEDING
+from evoflock.sim.arena import Arena, Body
+from evoflock.trials.task import Attempt, Task, motion_of
+
+
+class Driver(Protocol):
+    def start(self) -> None:
+        """Get ready for a new attempt."""
+
+    def step(self, arena: Arena, body: Body) -> Motion | None:
+        """Return the next step's motion, or None to stop and ask."""
+
+
+Onlooker = Callable[[Attempt], None]
+"""Called before each step."""
+
+
+class Marks(msgspec.Struct, frozen=True):
+    behaviours: dict[str, float]  # the share of successes in each
+    asks: int  # attempts that ended by asking
+
+    @property
+    def score(self) -> float:
+        return fmean(self.behaviours.values())
+
+
+class TeacherDriver:
+    """The scripted teacher at the controls."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._preceding: tuple[Action, ...] = ()
+
+    def start(self) -> None:
+        self._preceding = ()
+
+    def step(self, arena: Arena, body: Body) -> Motion:
+        motion = motion_of(self._task.teacher(arena, body, self._preceding), body.chassis)
+        self._preceding = (*self._preceding, motion.action)[-MAX_PRECEDING:]
+        return motion
+
+
+def make_attempt(attempt: Attempt, driver: Driver, onlooker: Onlooker | None = None) -> bool:
+    """Drive until the judge has seen enough. Return True if it asked, which fails the attempt."""
+    driver.start()
+    for _ in range(attempt.steps):
+        if onlooker:
+            onlooker(attempt)
+        motion = driver.step(attempt.arena, attempt.body)
+        if motion is None:
+            attempt.passed = dict.fromkeys(attempt.passed, False)
+            return True
+        attempt.arena.drive(attempt.body, motion)
+        if attempt.watch(motion):
+            break
+    return False
+
+
+def judge(task: Task, driver: Driver) -> Marks:
+    outcomes, asks = defaultdict(list), 0
+    for attempt in task.attempts():
+        asks += make_attempt(attempt, driver)
+        for behaviour, passed in attempt.passed.items():
+            outcomes[behaviour].append(passed)
+    return Marks({behaviour: fmean(passes) for behaviour, passes in outcomes.items()}, asks)

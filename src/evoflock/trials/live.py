@@ -1,0 +1,154 @@
+"""A task's training arena in real time, for the console: several robots, and things to drag."""
+
+import math
+from collections.abc import Sequence
+
+import msgspec
+
+from evoflock.errors import InputError
+from evoflock.learn.actions import Action, Motion
+from evoflock.learn.arrays import Bytes
+from evoflock.learn.frames import HEIGHT, WIDTH
+from evoflock.sim.arena import BALL_RADIUS, CAMERA, HALF_LENGTH, Ball, Body
+from evoflock.sim.camera import Camera, Viewpoint
+from evoflock.sim.scenery import stack
+from evoflock.trials.task import Setup, action_of
+from evoflock.trials.tasks import make_task
+from evoflock.trials.teaching import placements
+
+MAX_ROBOTS = 12
+MOST_TRIES = 500
+ELBOW_ROOM = 0.35  # metres between the centres of things that are put down
+
+
+class Thing(msgspec.Struct, frozen=True):
+    """Something that can be dragged. Metres, and radians anticlockwise from +x, with +y up."""
+
+    kind: str  # "robot" or "ball"
+    colour: str  # for CSS
+    x: float
+    y: float
+    heading: float
+    radius: float
+
+
+class Area(msgspec.Struct, frozen=True):
+    """The square of floor that `floor_plan` shows, by its centre and its width in metres."""
+
+    x: float
+    y: float
+    span: float
+
+
+class LiveArena:
+    def __init__(self, task: str, robots: int = 1, setup: Setup | None = None) -> None:
+        if not 1 <= robots <= MAX_ROBOTS:
+            raise InputError(f"An arena holds 1 to {MAX_ROBOTS} robots.")
+        self.task = make_task(task, setup or Setup())
+        self.chassis = self.task.setup.chassis
+        self.skills = list(self.task.skills)
+        self._arena, self._rng = self.task.training_arena(), self.task.random("live")
+        self._colours = [ball.colour for ball in self._arena.balls]
+        self._lessons = {}
+        for _ in range(robots - 1):
+            self._add_robot()
+        for robot, body in enumerate(self._arena.bodies):
+            for skill in (None, *self.skills):
+                chosen = [skill] if skill else self.skills
+                spots = placements(self.task, self._arena, body, chosen, self._rng)
+                self._lessons[robot, skill] = spots
+
+    def advance(self, motions: Sequence[Motion], seconds: float) -> None:
+        """Move each robot by its motion."""
+        if seconds > 0:
+            for body, motion in zip(self._arena.bodies, motions, strict=True):
+                self._arena.drive(body, motion, seconds)
+
+    def picture(self, robot: int, scale: int = 1) -> Bytes:
+        """Return a robot's view, `scale` times as wide and high as a frame."""
+        return self._arena.view(self._arena.bodies[robot], Camera(WIDTH * scale, HEIGHT * scale))
+
+    @property
+    def area(self) -> Area:
+        """It never changes in a room. Out of doors it follows the first robot in jumps of 2 m."""
+        x, y, span = self._arena.overview()
+        return Area(2.0 * round(x / 2), 2.0 * round(y / 2), span)
+
+    def floor_plan(self, pixels: int = 640) -> Bytes:
+        """Return `area` from above, without the things that move."""
+        area = self.area
+        above = Viewpoint(area.x, area.y, math.pi / 2)
+        return Camera.overhead(area.span, pixels).render(self._arena.scene, stack([]), above, None)
+
+    def things(self) -> list[Thing]:
+        """Return the robots in order, and then the balls."""
+        things = [
+            Thing("robot", "#d9d9d1", body.x, body.y, body.heading, HALF_LENGTH)
+            for body in self._arena.bodies
+        ]
+        for ball in self._arena.balls:
+            colour = "#" + bytes(round(255 * channel) for channel in ball.colour).hex()
+            things.append(Thing("ball", colour, ball.x, ball.y, 0.0, BALL_RADIUS))
+        return things
+
+    def move(self, thing: int, x: float, y: float, heading: float | None = None) -> None:
+        """Put down one of `things`, as near to that spot as the walls allow."""
+        if not 0 <= thing < len(self._movable):
+            raise InputError("There is no such robot or ball.")
+        if not all(map(math.isfinite, (x, y, heading or 0))):
+            raise InputError("A position and a heading must be finite numbers.")
+        moved = self._movable[thing]
+        moved.x, moved.y = self._arena.nearest_free(x, y)
+        if isinstance(moved, Body) and heading is not None:
+            moved.heading = math.remainder(heading, math.tau)
+
+    def shuffle(self, robot: int, skill: str | None = None) -> str:
+        """Place a robot for the next lesson in one of `skills`, or in each in turn.
+
+        Return the skill. Balls that are no part of the lesson go out of that robot's sight.
+        """
+        body = self._arena.bodies[robot]
+        spots = self._lessons[robot, skill if skill in self.skills else None]
+        for _ in range(MOST_TRIES):
+            placed_for, _command = next(spots)
+            if self._has_room(body):
+                break
+        shown = {ball.colour: ball for ball in self._arena.balls}
+        for colour in self._colours:
+            shown[colour] = shown.pop(colour, None) or self._out_of_sight(body, Ball(0, 0, colour))
+        self._arena.balls = list(shown.values())
+        return placed_for
+
+    def teacher(self, robot: int, preceding: Sequence[Action] = ()) -> Action:
+        """Return what the scripted teacher would do in a robot's place."""
+        return action_of(self.task.teacher(self._arena, self._arena.bodies[robot], preceding))
+
+    @property
+    def _movable(self) -> list[Body | Ball]:
+        return [*self._arena.bodies, *self._arena.balls]
+
+    def _add_robot(self) -> None:
+        body, balls, area = Body(chassis=self.chassis), self._arena.balls, self.area
+        for _ in range(MOST_TRIES):
+            self.task.place(self._arena, body, self.skills[-1], self._rng)
+            self._arena.balls = balls
+            in_area = max(abs(body.x - area.x), abs(body.y - area.y)) < area.span / 2
+            if in_area and self._has_room(body, *balls):
+                break
+        self._arena.bodies.append(body)
+
+    def _has_room(self, thing: Body | Ball, *balls: Ball) -> bool:
+        others: list[Body | Ball] = [*self._arena.bodies, *balls]
+        return all(
+            other is thing or math.hypot(other.x - thing.x, other.y - thing.y) > ELBOW_ROOM
+            for other in others
+        )
+
+    def _out_of_sight(self, body: Body, ball: Ball) -> Ball:
+        for _ in range(MOST_TRIES):
+            ball.x, ball.y = self._rng.uniform(-1.1, 1.1, 2).tolist()
+            ahead, left = body.from_camera(ball)
+            in_sight = CAMERA.shows(ahead, max(abs(left) - 0.3, 0), BALL_RADIUS)
+            if not in_sight and self._has_room(ball):
+                break
+        return ball

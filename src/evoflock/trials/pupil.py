@@ -1,0 +1,44 @@
+"""The real robot, hosted in the simulator on a virtual clock."""
+
+from evoflock.learn.actions import Motion
+from evoflock.robot.robot import STEP_SECONDS, Halt, Mode, Robot
+from evoflock.sim.arena import Arena, Body
+
+
+class Pupil:
+    def __init__(self, robot: Robot) -> None:
+        self.robot = robot
+        self.now = 0.0
+
+    def enter(self, mode: Mode) -> None:
+        self.robot.set_mode(mode, self.now, alone=True)
+
+    def look(self, arena: Arena, body: Body) -> None:
+        self.robot.see(arena.view(body), self.now)
+
+    def act(self) -> Motion | None:
+        """Let one step pass. Return its motion, or None if the robot asked for a lesson."""
+        motion = self.robot.tick(self.now)
+        self.now += STEP_SECONDS
+        self._raise_any_fault()
+        return None if self.robot.halt is Halt.ASKING else motion
+
+    def think(self, slices: int) -> bool:
+        """Learn for up to so many slices. Return False if there was nothing to learn."""
+        done = 0
+        while done < slices and self.robot.learn():
+            done += 1
+        self._raise_any_fault()
+        return done > 0
+
+    def start(self) -> None:
+        self.enter(Mode.AUTO)
+
+    def step(self, arena: Arena, body: Body) -> Motion | None:
+        self.look(arena, body)
+        return self.act()
+
+    def _raise_any_fault(self) -> None:
+        """A live robot stops and waits; here that would pass for a low score."""
+        if self.robot.halt is Halt.FAULT:
+            raise RuntimeError(self.robot.why_still)

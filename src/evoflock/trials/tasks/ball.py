@@ -1,0 +1,121 @@
+"""`ball`: find one red ball, and stop in front of it."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from numpy.random import Generator
+
+from evoflock.learn.actions import STILL, Action, Motion
+from evoflock.sim import places
+from evoflock.sim.arena import BALL_RADIUS, CAMERA, HALF_LENGTH, Arena, Ball, Body
+from evoflock.sim.scenery import Colour
+from evoflock.trials.task import Attempt, Command, Course, Task
+
+PLACEMENTS, TEST_ARENAS = 40, 4
+FOUND_WITHIN, STEPS_TO_FIND = 0.4, 100
+STEPS_STANDING, STEPS_TO_STOP = 5, 25
+
+STOP_AT = 0.32  # the teacher's, in metres from the camera
+CENTRED = math.radians(11)
+IN_VIEW = math.radians(30)
+FETCHING = (Action.FORWARD, Action.LEFT, Action.RIGHT, Action.STOP)
+
+
+class FindAndStop(Attempt):
+    steps = STEPS_TO_FIND + STEPS_TO_STOP
+
+    def __init__(self, arena: Arena, name: str) -> None:
+        self._find, self._stop = f"find {name}", f"stop {name}"
+        super().__init__(arena, self._find, self._stop)
+        self._taken = self._stood = 0
+
+    def watch(self, motion: Motion) -> bool:
+        ball = self.arena.balls[0]
+        near = math.hypot(*self.body.from_camera(ball)) <= FOUND_WITHIN
+        self._taken += 1
+        self.passed[self._find] |= near
+        if self.body.overlap(ball) > 0:
+            return True
+        self._stood = self._stood + 1 if near and motion == STILL else 0
+        self.passed[self._stop] = self._stood >= STEPS_STANDING
+        too_late = self._taken >= STEPS_TO_FIND and not self.passed[self._find]
+        return too_late or self.passed[self._stop]
+
+
+def towards_ball(arena: Arena, body: Body) -> Action | None:
+    """Centre the nearest ball in view, approach it and stop. Return None if there is none."""
+    seen = [
+        (math.hypot(ahead, left), math.atan2(left, ahead))
+        for ahead, left in map(body.from_camera, arena.balls)
+        if CAMERA.shows(ahead, max(abs(left) - BALL_RADIUS / 2, 0), 1.5 * BALL_RADIUS)
+    ]
+    if not seen:
+        return None
+    distance, bearing = min(seen)
+    if distance < STOP_AT:
+        return Action.STOP
+    if abs(bearing) < CENTRED:
+        return Action.FORWARD
+    return Action.LEFT if bearing > 0 else Action.RIGHT
+
+
+def ball_in_view(body: Body, distance: float, colour: Colour, rng: Generator) -> Ball:
+    bearing = rng.uniform(-IN_VIEW, IN_VIEW)
+    ahead, left = distance * math.cos(bearing), distance * math.sin(bearing)
+    return Ball(*body.point(HALF_LENGTH + ahead, left), colour)
+
+
+def lesson_distance(rng: Generator) -> float:
+    """Favour near balls, whose look changes fastest with distance."""
+    return math.exp(rng.uniform(math.log(0.2), math.log(1.6)))
+
+
+def place_before_ball(
+    arena: Arena,
+    body: Body,
+    ball: tuple[float, Colour],
+    clearance: Callable[[float, float], float],
+    rng: Generator,
+) -> None:
+    """Leave one ball in view, at a distance. `clearance` is how far inside the arena a spot is."""
+    while True:
+        body.x, body.y = rng.uniform(-1.5, 1.5, 2).tolist()
+        body.heading = rng.uniform(-math.pi, math.pi)
+        arena.balls = [ball_in_view(body, *ball, rng)]
+        if clearance(body.x, body.y) > 0.2 and clearance(arena.balls[0].x, arena.balls[0].y) > 0.6:
+            return
+
+
+class OneBall(Task):
+    course = Course(clicks=150)
+    skills = {"red ball": FETCHING}  # noqa: RUF012
+
+    def training_arena(self) -> Arena:
+        rng = self.random("training")
+        arena = self.arena(places.room(rng, (3.5, 3.2), self.flooring), rng)
+        arena.balls = [Ball(0.9, 0.2, self.setup.palette.red)]
+        return arena
+
+    def place(self, arena: Arena, body: Body, skill: str, rng: Generator) -> None:
+        self._place(arena, body, lesson_distance(rng), rng)
+
+    def teacher(self, arena: Arena, body: Body, preceding: Sequence[Action] = ()) -> Command:
+        return towards_ball(arena, body) or Action.LEFT
+
+    def attempts(self) -> Iterator[Attempt]:
+        rng = self.random("test")
+        for _ in range(TEST_ARENAS):
+            size = rng.uniform(3.2, 3.6), rng.uniform(3.2, 3.6)
+            scene = places.on_another_day(places.room(rng, size, self.flooring), rng)
+            for _ in range(PLACEMENTS // TEST_ARENAS):
+                arena = self.arena(scene, rng)
+                self._place(arena, arena.bodies[0], rng.uniform(0.8, 1.5), rng)
+                yield FindAndStop(arena, "red")
+
+    def _place(self, arena: Arena, body: Body, distance: float, rng: Generator) -> None:
+        walls = arena.scene.walls
+
+        def clearance(x: float, y: float) -> float:
+            return min(walls.right - abs(x), walls.top - abs(y)) - places.FURNITURE_DEPTH
+
+        place_before_ball(arena, body, (distance, self.setup.palette.red), clearance, rng)

@@ -1,0 +1,144 @@
+"""`balls`: find and stop at a green ball and a red one, and never cross the tape."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from evoflock.learn.actions import Action, Motion
+from evoflock.sim import places
+from evoflock.sim.arena import CAMERA, Arena, Ball, Body
+from evoflock.sim.scenery import Marking, Scene
+from evoflock.trials.task import Attempt, Command, Course, Setup, Task
+from evoflock.trials.tasks import ball
+
+TAPE_WIDTH = 0.05
+TAPE_STEPS, TAPE_TRAVEL = 60, 1.0
+ROOM_MARGIN = 0.6  # from the tape to the walls
+TAPE_NEAR_ROW = CAMERA.row_of(0.6)  # the teacher turns when tape shows below this
+
+
+class Border:
+    """A rectangle of tape round the origin, with its corners cut off by `cut` metres."""
+
+    def __init__(self, half_x: float, half_y: float, cut: float) -> None:
+        self.half_x, self.half_y = half_x, half_y
+        quarter = np.array([(half_x, half_y - cut), (half_x - cut, half_y)])
+        half = np.concatenate((quarter, quarter[::-1] * (-1, 1)))
+        self.marking = Marking.along([*half, *-half, half[0]], TAPE_WIDTH)
+        reaches = half_x, (half_x + half_y - cut) / math.sqrt(2), half_y
+        self._sides = [(reaches[(0, 1, 2, 1)[side % 4]], side * math.pi / 4) for side in range(8)]
+
+    def nearest(self, x: float, y: float) -> tuple[float, float]:
+        """Return how far inside the middle of the tape a spot is, and the heading to it."""
+        return min(
+            (reach - x * math.cos(out) - y * math.sin(out), out) for reach, out in self._sides
+        )
+
+    def clearance(self, x: float, y: float) -> float:
+        return self.nearest(x, y)[0]
+
+    def face(self, body: Body, away: tuple[float, float], askew: float, rng: Generator) -> None:
+        """Put a body within a range of distances from the tape, heading for it."""
+        distance = -1.0
+        while not away[0] <= distance <= away[1]:
+            body.x, body.y = rng.uniform(-1.5, 1.5, 2).tolist()
+            distance, outwards = self.nearest(body.x, body.y)
+            body.heading = outwards + rng.uniform(-askew, askew)
+
+
+class StayInside(Attempt):
+    """Travel counts along the robot's heading, so shuffling to and fro gains nothing."""
+
+    steps = TAPE_STEPS
+
+    def __init__(self, arena: Arena, border: Border) -> None:
+        super().__init__(arena, "tape")
+        self._border, self._last = border, (self.body.x, self.body.y)
+        self._taken, self._travelled = 0, 0.0
+
+    def watch(self, motion: Motion) -> bool:
+        body, (x, y) = self.body, self._last
+        self._travelled += (body.x - x) * math.cos(body.heading)
+        self._travelled += (body.y - y) * math.sin(body.heading)
+        self._taken, self._last = self._taken + 1, (body.x, body.y)
+        if self._border.clearance(body.x, body.y) < TAPE_WIDTH / 2:
+            return True
+        self.passed["tape"] = self._taken >= TAPE_STEPS and self._travelled >= TAPE_TRAVEL
+        return False
+
+
+def tape_is_near(arena: Arena, body: Body) -> bool:
+    marked = CAMERA.marked(arena.scene.floor.marking, body.viewpoint)
+    return float(marked[TAPE_NEAR_ROW:].sum()) > 4
+
+
+class BallsAndTape(Task):
+    course = Course(demos=90)
+    skills = {  # noqa: RUF012
+        "green ball": ball.FETCHING,
+        "red ball": ball.FETCHING,
+        "tape": (Action.FORWARD, Action.LEFT),
+    }
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._colours = {"green": setup.palette.green, "red": setup.palette.red}
+        self._border = Border(1.4, 1.25, 0.0)
+
+    def training_arena(self) -> Arena:
+        rng = self.random("training")
+        arena = self.arena(self._room(self._border, rng), rng)
+        green, red = self._colours.values()
+        arena.balls = [Ball(0.75, 0.25, green), Ball(-0.6, -0.55, red)]
+        return arena
+
+    def place(self, arena: Arena, body: Body, skill: str, rng: Generator) -> None:
+        name = skill.removesuffix(" ball")
+        if name in self._colours:
+            self._show_ball(arena, body, self._border, name, ball.lesson_distance(rng), rng)
+        else:
+            arena.balls = []
+            self._border.face(body, (0.35, 1.2), math.radians(90), rng)
+        if self.setup.mixed:
+            for other in self._colours.keys() - {name} if name != "tape" else self._colours:
+                extra = ball.ball_in_view(body, rng.uniform(0.3, 1.6), self._colours[other], rng)
+                extra.x, extra.y = arena.nearest_free(extra.x, extra.y)
+                arena.balls.append(extra)
+
+    def teacher(self, arena: Arena, body: Body, preceding: Sequence[Action] = ()) -> Command:
+        # Always to the left: turning away from the nearer tape would dither in a corner.
+        if tape_is_near(arena, body):
+            return Action.LEFT
+        return ball.towards_ball(arena, body) or Action.FORWARD
+
+    def attempts(self) -> Iterator[Attempt]:
+        rng = self.random("test")
+        for _ in range(ball.TEST_ARENAS):
+            border = Border(rng.uniform(1.25, 1.5), rng.uniform(1.25, 1.5), rng.uniform(0, 0.6))
+            scene = places.on_another_day(self._room(border, rng), rng)
+            for _ in range(ball.PLACEMENTS // ball.TEST_ARENAS):
+                for name in self._colours:
+                    arena = self.arena(scene, rng)
+                    self._show_ball(
+                        arena, arena.bodies[0], border, name, rng.uniform(0.8, 1.5), rng
+                    )
+                    yield ball.FindAndStop(arena, name)
+                arena = self.arena(scene, rng)
+                border.face(arena.bodies[0], (0.4, 0.9), math.radians(60), rng)
+                yield StayInside(arena, border)
+
+    def _room(self, border: Border, rng: Generator) -> Scene:
+        size = 2 * (border.half_x + ROOM_MARGIN), 2 * (border.half_y + ROOM_MARGIN)
+        return places.room(rng, size, self.flooring, border.marking, self.setup.palette.tape)
+
+    def _show_ball(
+        self, arena: Arena, body: Body, border: Border, name: str, distance: float, rng: Generator
+    ) -> None:
+        """Show a ball alone: with no other ball, and with tape only in the distance."""
+        while True:
+            shown = distance, self._colours[name]
+            ball.place_before_ball(arena, body, shown, border.clearance, rng)
+            if not tape_is_near(arena, body):
+                return

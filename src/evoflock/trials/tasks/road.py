@@ -1,0 +1,68 @@
+"""`road`: follow a felt road. It is taught on 45° corners, and tested on 90° ones too."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from evoflock.learn.actions import Action
+from evoflock.robot.chassis import Chassis
+from evoflock.sim import places
+from evoflock.sim.arena import CAMERA, Arena, Body
+from evoflock.sim.scenery import Marking, Scene
+from evoflock.trials.following import STEERING, Follow, Track, offset_in_view, steer
+from evoflock.trials.task import Attempt, Command, Course, Setup, Task
+
+ROAD_WIDTH = 0.35
+CORNERS = {"45 left": 45, "45 right": -45, "90 left": 90, "90 right": -90}
+TRIES, STEPS = 3, 150
+LEG, RUN_UP, RUN_OUT = 1.5, 1.0, 0.6  # metres from the corner
+TRAINING_TRACK = [
+    *[(-0.9, -1.3), (0.9, -1.3), (1.4, -0.8), (1.4, 0.8), (0.9, 1.3), (0.2, 1.3)],
+    *[(-0.3, 0.8), (-0.9, 0.8), (-1.4, 0.3), (-1.4, -0.8), (-0.9, -1.3)],
+]
+
+WATCHED = slice(CAMERA.row_of(0.45), None)
+TOLERANCE = 0.15
+
+
+class Road(Task):
+    course = Course(demos=39)
+    skills = {"follow the road": STEERING}  # noqa: RUF012
+    bodies = (Chassis.TANK, Chassis.CAR)
+    road_samples = 10
+    slices_a_demo = 3
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._track = Track(np.multiply(TRAINING_TRACK, (-1 if setup.mirrored else 1, 1)))
+
+    def training_arena(self) -> Arena:
+        rng = self.random("training")
+        arena = self.arena(self._room(self._track, rng), rng)
+        self._track.put(arena.bodies[0], 0.2, 0, 0, rng)
+        return arena
+
+    def place(self, arena: Arena, body: Body, skill: str, rng: Generator) -> None:
+        while True:
+            self._track.put(body, rng.uniform(0, self._track.length), 0.14, 45, rng)
+            if offset_in_view(arena, body, WATCHED) is not None:
+                return
+
+    def teacher(self, arena: Arena, body: Body, preceding: Sequence[Action] = ()) -> Command:
+        return steer(offset_in_view(arena, body, WATCHED), TOLERANCE, body.chassis)
+
+    def attempts(self) -> Iterator[Attempt]:
+        rng = self.random("test")
+        for name, degrees in CORNERS.items():
+            out = LEG * math.cos(math.radians(degrees)), LEG * math.sin(math.radians(degrees))
+            track = Track([(-LEG, 0), (0, 0), out])
+            for _ in range(TRIES):
+                arena = self.arena(places.on_another_day(self._room(track, rng), rng), rng)
+                track.put(arena.bodies[0], LEG - RUN_UP, 0.06, 10, rng)
+                yield Follow(arena, name, track.at(LEG + RUN_OUT), STEPS)
+
+    def _room(self, track: Track, rng: Generator) -> Scene:
+        road = Marking.along(track.points, ROAD_WIDTH)
+        return places.room(rng, (4.2, 4.0), self.flooring, road, self.setup.palette.road)

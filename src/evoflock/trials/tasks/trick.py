@@ -1,0 +1,74 @@
+"""`trick`: on a red card, do back, left, left, forward."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from numpy.random import Generator
+
+from evoflock.learn.actions import Action, Motion
+from evoflock.sim import places
+from evoflock.sim.arena import Arena, Body
+from evoflock.sim.scenery import Colour
+from evoflock.trials.task import Attempt, Command, Course, Task
+
+TRICK = (Action.BACK, Action.LEFT, Action.LEFT, Action.FORWARD)
+SHOWINGS, TEST_ARENAS = 40, 4
+STEPS_EACH = 8  # without the card, and then with it
+
+
+class OnCueOnly(Attempt):
+    """One success needs both halves: no trick without the card, then the trick with it."""
+
+    steps = 2 * STEPS_EACH
+
+    def __init__(self, arena: Arena, card: Colour) -> None:
+        super().__init__(arena, "trick")
+        self._card = card
+        self._done: list[Action] = []
+
+    def watch(self, motion: Motion) -> bool:
+        self._done.append(motion.action)
+        if tuple(self._done[-len(TRICK) :]) == TRICK:
+            self.passed["trick"] = self.body.card is not None
+            return True
+        if self.body.card is None and len(self._done) == STEPS_EACH:
+            self.body.card, self._done = self._card, []
+        return False
+
+
+class Trick(Task):
+    course = Course(clicks=300)
+    # The trick begins with `back`, so three placements in four show the card.
+    skills = {"trick": (Action.BACK, Action.BACK, Action.STOP, Action.BACK)}  # noqa: RUF012
+    clicks_a_placement = 10
+
+    def training_arena(self) -> Arena:
+        rng = self.random("training")
+        return self.arena(places.room(rng, (3.5, 3.2), self.flooring), rng)
+
+    def place(self, arena: Arena, body: Body, skill: str, rng: Generator) -> None:
+        _put_anywhere(body, rng)
+        body.card = self.setup.palette.red if rng.random() < 0.5 else None
+
+    def teacher(self, arena: Arena, body: Body, preceding: Sequence[Action] = ()) -> Command:
+        if body.card is None:
+            return Action.STOP
+        for done in range(len(TRICK) - 1, 0, -1):
+            if tuple(preceding[-done:]) == TRICK[:done]:
+                return TRICK[done]
+        return TRICK[0]
+
+    def attempts(self) -> Iterator[Attempt]:
+        rng = self.random("test")
+        for _ in range(TEST_ARENAS):
+            size = rng.uniform(3.2, 3.6), rng.uniform(3.2, 3.6)
+            scene = places.on_another_day(places.room(rng, size, self.flooring), rng)
+            for _ in range(SHOWINGS // TEST_ARENAS):
+                arena = self.arena(scene, rng)
+                _put_anywhere(arena.bodies[0], rng)
+                yield OnCueOnly(arena, self.setup.palette.red)
+
+
+def _put_anywhere(body: Body, rng: Generator) -> None:
+    body.x, body.y = rng.uniform(-0.7, 0.7, 2).tolist()
+    body.heading = rng.uniform(-math.pi, math.pi)

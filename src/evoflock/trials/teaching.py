@@ -1,0 +1,154 @@
+"""How a scripted teacher gives demos, corrections and clicks. It never looks at the recipe."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+
+from numpy.random import Generator
+
+from evoflock.errors import InputError
+from evoflock.learn.actions import STILL, Action
+from evoflock.learn.lessons import MAX_PRECEDING
+from evoflock.robot.clicks import QUICKEST_CLICK, SLOWEST_CLICK
+from evoflock.robot.robot import CLICKER_PAUSE_SECONDS, STEP_SECONDS, Mode
+from evoflock.sim.arena import Arena, Body
+from evoflock.trials.pupil import Pupil
+from evoflock.trials.task import Command, Course, Task, action_of, motion_of
+
+MOST_PLACINGS = 2000  # tries at a spot that calls for a given action
+PAUSE_SLICES = 20  # of learning, in the moment after a correction or a click
+PRACTICE_STEPS = 40  # before the robot is put somewhere else
+PATIENCE = 40  # steps without a correction, after which even a near miss gets one
+STEPS_A_CORRECTION = 100  # a robot that needs fewer corrections than this gives gets fewer
+NEAR_MISSES = 3  # in a row are allowed
+LEEWAY = ((0.04, 0.0), (-0.04, 0.0), (0.0, math.radians(5)), (0.0, math.radians(-5)))
+
+
+def placements(
+    task: Task, arena: Arena, body: Body, skills: Sequence[str], rng: Generator
+) -> Iterator[tuple[str, Command]]:
+    """Place the body for each skill and each of its actions in turn, without end.
+
+    Yields the skill, and what the teacher wants there.
+    """
+    turns = {skill: itertools.cycle(task.skills[skill]) for skill in skills}
+    for skill in itertools.cycle(skills):
+        wanted = next(turns[skill])
+        for _ in range(MOST_PLACINGS):
+            task.place(arena, body, skill, rng)
+            command = task.teacher(arena, body)
+            if action_of(command) is wanted:
+                break
+        else:
+            raise InputError(f"The task's teacher never shows '{wanted}' for the skill '{skill}'.")
+        yield skill, command
+
+
+class Schooling:
+    """One teacher with one pupil in a training arena. Each method yields after every lesson."""
+
+    def __init__(
+        self, task: Task, pupil: Pupil, skills: Sequence[str], mistakes: float, rng: Generator
+    ) -> None:
+        self._task, self._pupil, self._robot = task, pupil, pupil.robot
+        self._arena = task.training_arena()
+        self._body = self._arena.bodies[0]
+        self._skills, self._mistakes = skills, mistakes
+        # Its own streams, so that mistakes change the labels and nothing else.
+        self._slips, self._delays, self._spots = rng.spawn(3)
+        self._placements = placements(task, self._arena, self._body, skills, self._spots)
+
+    def road_samples(self) -> None:
+        self._pupil.enter(Mode.VISION)
+        spots = placements(self._task, self._arena, self._body, self._skills, self._spots)
+        on_course = (command for _, command in spots if action_of(command) is Action.FORWARD)
+        for command in itertools.islice(on_course, self._task.road_samples):
+            self._take_over(command, wrongly=False)
+
+    def demos(self, course: Course) -> Iterator[None]:
+        self._pupil.enter(Mode.TEACH)
+        for wrongly in self._which_are_wrong(course.demos):
+            self._take_over(self._place(), wrongly)
+            yield
+
+    def corrections(self, course: Course) -> Iterator[None]:
+        """Let it drive, and take over when it asks or really goes wrong."""
+        practice = itertools.islice(self._practise(), STEPS_A_CORRECTION * course.corrections)
+        faults = (command for command in practice if command is not None)
+        for wrongly, command in zip(
+            self._which_are_wrong(course.corrections), faults, strict=False
+        ):
+            self._take_over(command, wrongly)
+            self._pupil.think(PAUSE_SLICES)
+            yield
+
+    def clicks(self, course: Course) -> Iterator[None]:
+        """Let it try an action, and say a moment later whether that was the right one."""
+        pupil, preceding = self._pupil, list[Action]()
+        pupil.enter(Mode.CLICKER)
+        for count, wrongly in enumerate(self._which_are_wrong(course.clicks)):
+            if count % self._task.clicks_a_placement == 0:
+                self._place()
+            wanted = self._task.teacher(self._arena, self._body, preceding[-MAX_PRECEDING:])
+            began = pupil.now
+            motion = pupil.step(self._arena, self._body) or STILL
+            self._arena.drive(self._body, motion)
+            preceding.append(motion.action)
+            good = motion.action is action_of(wanted)
+            delay = self._delays.uniform(QUICKEST_CLICK, SLOWEST_CLICK)
+            self._robot.click(good != wrongly, began + delay)
+            pupil.think(PAUSE_SLICES)
+            pupil.now = began + STEP_SECONDS + CLICKER_PAUSE_SECONDS
+            yield
+
+    def _practise(self) -> Iterator[Command | None]:
+        """Yield at each step of the robot's own driving: the correction it needs, or None."""
+        arena, body, uncorrected = self._arena, self._body, 0
+        while True:
+            self._place()
+            self._pupil.start()
+            near_misses = 0
+            for _ in range(PRACTICE_STEPS):
+                wanted = self._task.teacher(arena, body)
+                motion = self._pupil.step(arena, body)
+                agrees = motion is not None and motion.action is action_of(wanted)
+                near_misses = 0 if agrees else near_misses + 1
+                lenient = uncorrected < PATIENCE and near_misses <= NEAR_MISSES
+                if motion is not None and (agrees or (lenient and self._is_close(motion.action))):
+                    arena.drive(body, motion)
+                    uncorrected += 1
+                    yield None
+                else:
+                    uncorrected = near_misses = 0
+                    yield wanted
+                if action_of(wanted) is Action.STOP:
+                    break
+
+    def _is_close(self, action: Action) -> bool:
+        """Say whether the teacher would do that from a slightly different spot."""
+        for ahead, turn in LEEWAY:
+            x, y = self._body.point(ahead)
+            nudged = dataclasses.replace(self._body, x=x, y=y, heading=self._body.heading + turn)
+            if action_of(self._task.teacher(self._arena, nudged)) is action:
+                return True
+        return False
+
+    def _place(self) -> Command:
+        self._robot.skill, command = next(self._placements)
+        return command
+
+    def _take_over(self, command: Command, wrongly: bool) -> None:
+        if wrongly:
+            others = [one for one in self._task.actions if one is not action_of(command)]
+            command = others[self._slips.integers(len(others))] if others else Action.STOP
+        self._pupil.look(self._arena, self._body)
+        self._robot.drive(command, self._pupil.now)
+        self._pupil.act()
+        self._arena.drive(self._body, motion_of(command, self._body.chassis))
+
+    def _which_are_wrong(self, lessons: int) -> list[bool]:
+        wrong: list[bool] = (
+            self._slips.permutation(lessons) < round(self._mistakes * lessons)
+        ).tolist()
+        return wrong
