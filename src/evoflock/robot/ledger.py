@@ -1,10 +1,12 @@
 """Every lesson that a robot holds, and every amendment to one.
 
 Records are only ever added, and what they mean does not depend on the order in which they came.
-So two robots that hold the same records agree.
+So two robots that hold the same records agree. A record is known by a hash of its content, never
+by its robot and counter, which repeat once a home has been copied or restored from a backup.
 """
 
-from collections import defaultdict
+import bisect
+import hashlib
 from collections.abc import Collection
 from enum import StrEnum
 from typing import Any
@@ -14,6 +16,8 @@ import msgspec
 from evoflock.errors import InputError
 from evoflock.learn.actions import Action
 from evoflock.learn.lessons import Lesson
+
+MAX_COUNT = 2**31 - 1  # of counters and Lamport clocks
 
 
 class Change(StrEnum):
@@ -29,7 +33,7 @@ class Amendment(msgspec.Struct, frozen=True, kw_only=True, tag="amendment"):
     action: Action | None = None  # the new label
     robot: str
     counter: int
-    lamport: int
+    lamport: int  # one more than that of any amendment to this lesson that its robot had seen
 
     def __post_init__(self) -> None:
         if (self.change is Change.RELABEL) != (self.action is not None):
@@ -37,7 +41,8 @@ class Amendment(msgspec.Struct, frozen=True, kw_only=True, tag="amendment"):
 
     @property
     def id(self) -> str:
-        return f"{self.robot}:{self.counter}"
+        fields = self.lesson, self.change, self.action, self.robot, self.counter, self.lamport
+        return hashlib.sha256(msgspec.msgpack.encode(fields)).hexdigest()[:32]
 
 
 Record = Lesson | Amendment
@@ -48,59 +53,76 @@ class Ledger:
         self.robot = robot
         self.simulated = simulated
         self.lessons: dict[str, Lesson] = {}  # as taught, in order of arrival
-        self.amendments: dict[str, list[Amendment]] = defaultdict(list)  # by lesson, in order
+        self.amendments: dict[str, list[Amendment]] = {}  # by lesson, in order
         self.journal: list[Record] = []  # in order of arrival; readers keep their place in it
         self._places: dict[str, int] = {}  # of each record in the journal
-        self._counter = 0
-        self._lamport = 0
+        self._written = 0  # how many of them are this robot's own
+
+    def __contains__(self, record: str) -> bool:
+        return record in self._places
 
     def write(self, **fields: Any) -> Lesson:
         """Add a lesson of this robot's own, from the fields that describe what was taught."""
-        lesson = Lesson(
-            **fields, robot=self.robot, counter=self._counter + 1, simulated=self.simulated
-        ).sealed()
-        self.add(lesson)
-        return lesson
+        while True:
+            lesson = Lesson(
+                **fields, robot=self.robot, counter=self._written + 1, simulated=self.simulated
+            ).sealed()
+            if self.add(lesson):
+                return lesson
+            self._written += 1  # a copy of this home gave the same picture the same counter
 
     def amend(self, lesson: str, change: Change, action: Action | None = None) -> Amendment:
         if lesson not in self.lessons:
             raise InputError("There is no such lesson.")
         if change is Change.ERASE and self.lessons[lesson].robot != self.robot:
             raise InputError("Only the robot that was taught a lesson can erase it.")
+        latest = max((one.lamport for one in self.amendments.get(lesson, ())), default=0)
         amendment = Amendment(
             lesson=lesson,
             change=change,
             action=action,
             robot=self.robot,
-            counter=self._counter + 1,
-            lamport=self._lamport + 1,
+            counter=self._written + 1,
+            lamport=min(latest + 1, MAX_COUNT),
         )
         self.add(amendment)
+        if change is Change.ERASE:
+            self._drop_pixels(lesson)
         return amendment
 
     def add(self, record: Record) -> bool:
-        """Take in a record from anywhere. Return False if it was already held."""
-        if record.id in self._places:
+        """Take in a record from anywhere. Return False if it was already held.
+
+        Any member of a fleet can claim to be this robot. So an erasure that arrives this way
+        only removes a lesson of its own, which can be overruled, and leaves it the pixels.
+        """
+        key = record.id
+        if key in self._places:
             return False
         if isinstance(record, Lesson):
             if record.simulated != self.simulated:
                 raise InputError("Simulated and real lessons are kept apart.")
-            subject = record.id
+            subject = key
             self.lessons[subject] = record
         else:
             subject = record.lesson
-            self.amendments[subject].append(record)
-            self.amendments[subject].sort(key=lambda one: (one.lamport, one.robot, one.counter))
-            self._lamport = max(self._lamport, record.lamport)
-        if record.robot == self.robot:
-            self._counter = max(self._counter, record.counter)
-        self._places[record.id] = len(self.journal)
+            bisect.insort(self.amendments.setdefault(subject, []), record, key=_precedence)
+        self._written += record.robot == self.robot
+        self._places[key] = len(self.journal)
         self.journal.append(record)
-        self._erase_if_told(subject)
+        lesson = self.lessons.get(subject)
+        if lesson and lesson.robot != self.robot and self.erasure_of(lesson):
+            self._drop_pixels(subject)
         return True
 
     def place_of(self, record: str) -> int:
         return self._places[record]
+
+    def erasure_of(self, lesson: Lesson) -> Amendment | None:
+        """Return the amendment by which the lesson's own robot erased it, if it did."""
+        return next(
+            (one for one in self.amendments.get(lesson.id, ()) if _erases(one, lesson)), None
+        )
 
     def current(self, lesson: str, overruled: Collection[str] = ()) -> Lesson | None:
         """Return the lesson as amended, or None if it is removed, erased or not here yet.
@@ -112,10 +134,12 @@ class Ledger:
             return None
         removed, action = False, taught.action
         for amendment in self.amendments.get(lesson, ()):
-            if amendment.id in overruled:
+            if overruled and amendment.id in overruled:
                 continue
-            if amendment.change in (Change.REMOVE, Change.RESTORE):
-                removed = amendment.change is Change.REMOVE
+            if amendment.change is Change.REMOVE or _erases(amendment, taught):
+                removed = True
+            elif amendment.change is Change.RESTORE:
+                removed = False
             action = amendment.action or action
         if removed:
             return None
@@ -123,11 +147,14 @@ class Ledger:
             return taught
         return msgspec.structs.replace(taught, action=action, motion=None)
 
-    def _erase_if_told(self, subject: str) -> None:
-        lesson = self.lessons.get(subject)
-        if lesson and any(
-            amendment.change is Change.ERASE and amendment.robot == lesson.robot
-            for amendment in self.amendments.get(subject, ())
-        ):
-            erased = msgspec.structs.replace(lesson, pixels=b"")
-            self.lessons[subject] = self.journal[self._places[subject]] = erased
+    def _drop_pixels(self, lesson: str) -> None:
+        erased = msgspec.structs.replace(self.lessons[lesson], pixels=b"")
+        self.lessons[lesson] = self.journal[self._places[lesson]] = erased
+
+
+def _erases(amendment: Amendment, lesson: Lesson) -> bool:
+    return amendment.change is Change.ERASE and amendment.robot == lesson.robot
+
+
+def _precedence(amendment: Amendment) -> tuple[int, str, str]:
+    return amendment.lamport, amendment.robot, amendment.id

@@ -1,0 +1,113 @@
+"""An invite: the one secret that makes a robot a member of a fleet.
+
+It is the private key of the fleet's certificate authority, as one line of text. Each host uses it
+to make itself a certificate, and trusts no other authority. Certificates are valid at all dates,
+because robots without a battery clock wake up in 1970.
+"""
+
+import base64
+import hashlib
+import re
+import secrets
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from cryptography import x509
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
+
+from evoflock.errors import InputError
+from evoflock.formats.files import write_atomically
+from evoflock.formats.typed_files import read_text
+
+VERSION = 1
+KEY_BYTES, CHECK_BYTES = 32, 3
+FIRST_DAY, LAST_DAY = datetime(1970, 1, 1, tzinfo=UTC), datetime(9999, 12, 31, tzinfo=UTC)
+PREAMBLE = """\
+# An Evoflock invite. Use it with: evoflock run --fleet THIS_FILE
+# Whoever holds it can read the fleet's lessons, send lessons and stop its robots.
+"""
+
+
+class Credentials(NamedTuple):
+    """What TLS needs, each as PEM."""
+
+    authority: bytes
+    certificate: bytes
+    key: bytes
+
+
+@dataclass(frozen=True)
+class Invite:
+    secret: bytes = field(default_factory=lambda: secrets.token_bytes(KEY_BYTES), repr=False)
+
+    @property
+    def fleet(self) -> str:
+        """A public name for the fleet, to check that two hosts hold the same invite."""
+        return hashlib.sha256(self._key.public_key().public_bytes_raw()).hexdigest()[:12]
+
+    @property
+    def _key(self) -> Ed25519PrivateKey:
+        return Ed25519PrivateKey.from_private_bytes(self.secret)
+
+    def credentials(self) -> Credentials:
+        """Make a new key and certificate for one host or router."""
+        key = Ed25519PrivateKey.generate()
+        uses = [ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH]
+        authority = self._certify("fleet", self._key, x509.BasicConstraints(True, path_length=0))
+        certificate = self._certify(
+            "host",
+            key,
+            x509.ExtendedKeyUsage(uses),
+            x509.SubjectAlternativeName([x509.DNSName("evoflock.invalid")]),
+        )
+        pem = serialization.Encoding.PEM
+        secret = key.private_bytes(
+            pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+        )
+        return Credentials(authority, certificate, secret)
+
+    def _certify(self, role: str, key: Ed25519PrivateKey, *extensions: x509.ExtensionType) -> bytes:
+        issuer, subject = (
+            x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"Evoflock {one} {self.fleet}")])
+            for one in ("fleet", role)
+        )
+        builder = x509.CertificateBuilder(
+            issuer, subject, key.public_key(), x509.random_serial_number(), FIRST_DAY, LAST_DAY
+        )
+        for extension in extensions:
+            builder = builder.add_extension(extension, critical=False)
+        return builder.sign(self._key, None).public_bytes(serialization.Encoding.PEM)
+
+
+def write_invite(path: Path, invite: Invite) -> None:
+    code = base64.b32encode(invite.secret + _check(invite.secret)).decode().lower()
+    text = f"{PREAMBLE}evoflock-invite-{VERSION}-{code}\n"
+    write_atomically(path, text.encode(), secret=True)
+
+
+def read_invite(path: Path) -> Invite:
+    """Find the invite in a file, whatever a mail program or an editor has put around it."""
+    text = read_text(path, "fleet invite").lower()
+    found = set(re.findall(r"evoflock-invite-(\d{1,9})-((?:\s*[a-z2-7]){0,56})", text))
+    if not found:
+        raise InputError(f"{path} is not an invite. Make one with: evoflock fleet new INVITE")
+    if len(found) > 1:
+        raise InputError(f"{path} holds several invites, and a robot joins one fleet.")
+    version, code = found.pop()
+    if int(version) != VERSION:
+        raise InputError(
+            f"{path} is an invite of format version {version}, and this Evoflock reads version "
+            f"{VERSION}. Upgrade Evoflock to use a newer one."
+        )
+    data = base64.b32decode("".join(code.split()).ljust(56, "a"), casefold=True)
+    if data[KEY_BYTES:] != _check(data[:KEY_BYTES]):
+        raise InputError(f"The invite {path} is cut short or mistyped. Copy it again.")
+    return Invite(data[:KEY_BYTES])
+
+
+def _check(secret: bytes) -> bytes:
+    return hashlib.sha256(secret).digest()[:CHECK_BYTES]

@@ -1,0 +1,187 @@
+"""A host's link to its fleet, over Zenoh. It carries bytes, and never blocks its caller."""
+
+import threading
+from collections import Counter, deque
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import ifaddr
+import zenoh
+
+from evoflock.errors import InputError
+from evoflock.fleet.invites import Invite
+from evoflock.fleet.settings import free_address, zenoh_config
+from evoflock.robot.sharing import Drop
+
+QUEUE_BYTES, QUEUE_MESSAGES = 48_000_000, 5000
+BULK_BYTES = 60_000
+WATCH_SECONDS = 2.0
+ALL, URGENT = "all", "urgent"
+
+
+class Backlog:
+    """A queue between threads that refuses more, and does not wait, when it is full."""
+
+    def __init__(self) -> None:
+        self._items: deque[tuple[str, bytes]] = deque()
+        self._bytes = 0
+        self._closed = False
+        self._changed = threading.Condition()
+
+    def put(self, topic: str, data: bytes) -> bool:
+        with self._changed:
+            if len(self._items) >= QUEUE_MESSAGES or self._bytes + len(data) > QUEUE_BYTES:
+                return False
+            self._items.append((topic, data))
+            self._bytes += len(data)
+            self._changed.notify()
+            return True
+
+    def take(self, *, wait: bool = False) -> tuple[str, bytes] | None:
+        """Return the oldest item. After waiting, None means that it is closed and empty."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._items or self._closed or not wait)
+            if not self._items:
+                return None
+            self._bytes -= len(self._items[0][1])
+            return self._items.popleft()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
+
+class Link:
+    """`address` is where it listens. Without `discovery` it meets only hosts that are named."""
+
+    def __init__(
+        self,
+        invite: Invite,
+        listen: str | None = None,
+        connect: Sequence[str] = (),
+        *,
+        discovery: bool = True,
+    ) -> None:
+        self.address = free_address(listen)
+        self.dropped: Counter[Drop] = Counter()
+        self._config = zenoh_config(invite, self.address, connect, discovery=discovery)
+        self._urgent, self._inbox = Backlog(), Backlog()
+        # Small messages skip a peer that is not reading. Large ones must wait their turn on the
+        # wire, so they go by a thread of their own, where a stalled peer holds up nothing else.
+        self._small, self._bulk = Backlog(), Backlog()
+        self._topics: dict[str, zenoh.Subscriber[Any] | None] = {ALL: None, URGENT: None}
+        self._session: zenoh.Session | None = None
+        self._lock = threading.Lock()  # over the session and its topics
+        self._closed = threading.Event()
+        own_addresses = _own_addresses()
+        try:
+            self._open()
+        except zenoh.ZError:  # its text can hold this host's private key
+            raise InputError(f"Zenoh could not start on {self.address}.") from None
+        self._threads = [
+            threading.Thread(target=self._send_from, args=[self._small], daemon=True),
+            threading.Thread(target=self._send_from, args=[self._bulk], daemon=True),
+            threading.Thread(target=self._follow_network, args=[own_addresses], daemon=True),
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    @property
+    def hosts(self) -> int:
+        """How many hosts and routers it is connected to."""
+        with self._lock:
+            return len(self._session.info.transports()) if self._session else 0
+
+    def subscribe(self, address: str) -> None:
+        """Receive what is sent to this robot, besides what is sent to everyone."""
+        with self._lock:
+            self._topics[address] = self._topics.get(address) or self._declare(address)
+
+    def unsubscribe(self, address: str) -> None:
+        with self._lock:
+            if subscriber := self._topics.pop(address, None):
+                subscriber.undeclare()  # type: ignore[no-untyped-call]
+
+    def send(self, to: str, data: bytes, *, urgent: bool = False) -> None:
+        """Send to one robot, or to all if `to` is empty. What cannot be queued is lost."""
+        lane = self._bulk if len(data) > BULK_BYTES else self._small
+        lane.put(URGENT if urgent else to or ALL, data)
+
+    def receive(self, messages: int, size: int) -> list[bytes]:
+        """Return what has arrived, stops first, until there are that many messages or bytes."""
+        arrived: list[bytes] = []
+        while len(arrived) < messages and size > 0:
+            if not (item := self._urgent.take() or self._inbox.take()):
+                break
+            arrived.append(item[1])
+            size -= len(item[1])
+        return arrived
+
+    def close(self) -> None:
+        self._closed.set()
+        self._small.close()
+        self._bulk.close()
+        for thread in self._threads:
+            thread.join(timeout=1)
+        self._shut()
+
+    def _open(self) -> None:
+        session = zenoh.open(self._config)
+        with self._lock:
+            self._session = session
+            self._topics = {topic: self._declare(topic) for topic in self._topics}
+
+    def _shut(self) -> None:
+        with self._lock:
+            session, self._session = self._session, None
+            self._topics = dict.fromkeys(self._topics)
+        if session:
+            with suppress(zenoh.ZError):  # it times out if a peer has stalled
+                session.close()  # type: ignore[no-untyped-call]
+
+    def _declare(self, topic: str) -> "zenoh.Subscriber[Any] | None":
+        inbox = self._urgent if topic == URGENT else self._inbox
+
+        def arrive(sample: zenoh.Sample) -> None:
+            if not inbox.put(topic, sample.payload.to_bytes()):
+                self.dropped[Drop.TOO_FREQUENT] += 1
+
+        if self._session is None:
+            return None
+        return self._session.declare_subscriber(
+            f"evoflock/{topic}",
+            zenoh.handlers.Callback(arrive, indirect=False),
+            allowed_origin=zenoh.Locality.REMOTE,
+        )
+
+    def _send_from(self, lane: Backlog) -> None:
+        control, priority = zenoh.CongestionControl.DROP, zenoh.Priority.INTERACTIVE_LOW
+        if lane is self._bulk:
+            control, priority = zenoh.CongestionControl.BLOCK, zenoh.Priority.DATA_LOW
+        while item := lane.take(wait=True):
+            topic, data = item
+            if session := self._session:
+                with suppress(zenoh.ZError):  # the session is being reopened
+                    session.put(
+                        f"evoflock/{topic}",
+                        data,
+                        congestion_control=control,
+                        priority=zenoh.Priority.REAL_TIME if topic == URGENT else priority,
+                        express=True,
+                    )
+
+    def _follow_network(self, addresses: set[str]) -> None:
+        """Zenoh reads the host's addresses only as it opens, so reopen it when they change."""
+        while not self._closed.wait(WATCH_SECONDS):
+            before, addresses = addresses, _own_addresses()
+            if addresses != before or self._session is None:
+                self._shut()
+                with suppress(zenoh.ZError):  # the address to listen on may come back
+                    self._open()
+
+
+def _own_addresses() -> set[str]:
+    """IPv4 only: IPv6's temporary addresses come and go all day."""
+    return {str(ip.ip) for adapter in ifaddr.get_adapters() for ip in adapter.ips if ip.is_IPv4}

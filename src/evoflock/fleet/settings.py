@@ -1,0 +1,81 @@
+"""Zenoh's settings: mutual TLS under the fleet's own authority, and no other way in."""
+
+import base64
+import re
+import socket
+from collections.abc import Sequence
+
+import msgspec
+import zenoh
+
+from evoflock.errors import InputError
+from evoflock.fleet.invites import Invite
+from evoflock.wire.messages import MAX_MESSAGE_BYTES
+
+DEFAULT_PORT = 7447
+_ADDRESS = re.compile(r"(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+)(:(?P<port>\d{1,5}))?", re.ASCII)
+
+
+def host_and_port(address: str) -> tuple[str, int]:
+    match = _ADDRESS.fullmatch(address.strip())
+    port = int(match["port"] or DEFAULT_PORT) if match else -1
+    if not match or port > 65535:
+        raise InputError(f"'{address}' is not HOST:PORT, such as 192.168.1.20:{DEFAULT_PORT}.")
+    return match["host"], port
+
+
+def free_address(listen: str | None) -> str:
+    """Return where to listen. By default that is everywhere, on the usual port if it is free."""
+    if listen is None:
+        try:
+            return free_address("0.0.0.0")
+        except InputError:
+            return free_address("0.0.0.0:0")
+    host, port = host_and_port(listen)
+    family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
+    try:
+        with socket.create_server((host.strip("[]"), port), family=family) as probe:
+            return f"{host}:{probe.getsockname()[1]}"
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Cannot listen for the fleet on {host}:{port}: {error}.") from error
+
+
+def zenoh_config(
+    invite: Invite, listen: str, connect: Sequence[str], *, discovery: bool, router: bool = False
+) -> zenoh.Config:
+    authority, certificate, key = (base64.b64encode(pem).decode() for pem in invite.credentials())
+    settings = {
+        "mode": "router" if router else "peer",
+        "listen": {"endpoints": [_endpoint(listen)]},
+        "connect": {
+            "endpoints": [_endpoint(address) for address in connect],
+            "retry": {"period_init_ms": 250, "period_max_ms": 2000, "period_increase_factor": 2},
+        },
+        "open": {"return_conditions": {"connect_scouted": False, "declares": False}},
+        "scouting": {"multicast": {"enabled": discovery}, "gossip": {"enabled": discovery}},
+        "timestamping": {"enabled": False},
+        "transport": {
+            "shared_memory": {"enabled": False},  # it would pass messages outside TLS
+            "link": {
+                "protocols": ["tls"],
+                # Above our own limit, so that a message somewhat over it is counted.
+                "rx": {"max_message_size": 2 * MAX_MESSAGE_BYTES},
+                "tx": {"queue": {"congestion_control": {"drop": {"wait_before_drop": 20_000}}}},
+                "tls": {
+                    "enable_mtls": True,
+                    "verify_name_on_connect": False,  # robots have no lasting names
+                    "root_ca_certificate_base64": authority,
+                    "listen_certificate_base64": certificate,
+                    "listen_private_key_base64": key,
+                    "connect_certificate_base64": certificate,
+                    "connect_private_key_base64": key,
+                },
+            },
+        },
+    }
+    return zenoh.Config.from_json5(msgspec.json.encode(settings).decode())
+
+
+def _endpoint(address: str) -> str:
+    host, port = host_and_port(address)
+    return f"tls/{host}:{port}"
