@@ -84,7 +84,8 @@ class Body:
             spin = motion.steering * PIVOT_RATE * TRACK_SPACING / 2
             tracks = (speed + spin) * grip, (speed - spin) * other_grip
             speed, turn_rate = _differential_drive(*tracks, TRACK_SPACING)
-        return _advance(self.x, self.y, self.heading, speed, turn_rate, seconds)
+        x, y, heading = _advance(self.x, self.y, self.heading, speed, turn_rate, seconds)
+        return x, y, heading
 
     @property
     def solids(self) -> list[Solid]:

@@ -14,6 +14,7 @@ from evoflock.sim.scenery import LEVELS, Colour, Floor, Marking, Pattern, Walls
 
 FAR = 1e4
 MOST_SAMPLES = 8
+BLOCK = 8  # pixels
 VIGNETTE = 0.12  # the light lost in the corners
 
 
@@ -50,7 +51,8 @@ def clamp(value: float) -> float:
 @inlined
 def ray(eye: Eye, column: float, row: float) -> tuple[float, float, float]:
     """Return the direction through a point of the picture, one unit deep."""
-    right, down = (column - eye.width / 2) / eye.focal, (row - eye.height / 2) / eye.focal
+    scale = 1 / eye.focal
+    right, down = (column - eye.width / 2) * scale, (row - eye.height / 2) * scale
     ahead = eye.cos_tilt - down * eye.sin_tilt
     return (
         ahead * eye.cos_heading + right * eye.sin_heading,
@@ -108,9 +110,9 @@ def _sample(pattern: Pattern, line: Line, footprint: float, out: Floats) -> None
 
 @inlined
 def _gap_at(marking: Marking, x: float, y: float) -> float:
-    gaps = marking.gaps
-    u = min(max((x - marking.left) / marking.cell, 0.0), gaps.shape[1] - 1.001)
-    v = min(max((y - marking.bottom) / marking.cell, 0.0), gaps.shape[0] - 1.001)
+    gaps, scale = marking.gaps, 1 / marking.cell
+    u = min(max((x - marking.left) * scale, 0.0), gaps.shape[1] - 1.001)
+    v = min(max((y - marking.bottom) * scale, 0.0), gaps.shape[0] - 1.001)
     column, row = int(u), int(v)
     return _blend(gaps, (row, row + 1), (column, column + 1), u - column, v - row, 0)
 
@@ -121,7 +123,7 @@ def is_marked(marking: Marking, x: float, y: float) -> bool:
 
 
 @inlined
-def _cover(marking: Marking, eye: Eye, row: int, fray: Floats, out: Floats) -> None:
+def _cover(marking: Marking, eye: Eye, row: int, grain: Floats, ragged: float, out: Floats) -> None:
     """Find the marked share of each pixel. A far row spans much floor, so it gets more samples."""
     near, far = floor_line(eye, row + 1.0), floor_line(eye, row)
     pixel_size = near.depth / eye.focal
@@ -129,36 +131,54 @@ def _cover(marking: Marking, eye: Eye, row: int, fray: Floats, out: Floats) -> N
     samples = min(int(span / marking.width) + 1, MOST_SAMPLES)
     sharpness = 1 / min(max(span / samples, pixel_size), marking.width)
     out[:] = 0
-    for sample in range(samples):
-        line = floor_line(eye, row + (sample + 0.5) / samples)
-        for pixel in range(len(out)):
-            gap = _gap_at(marking, line.x + pixel * line.dx, line.y + pixel * line.dy)
-            out[pixel] += clamp(0.5 - (gap + fray[pixel]) * sharpness) / samples
+    if near.depth * eye.cos_tilt > _reach(marking, eye):
+        return
+    # Most blocks of pixels are so far from the edge that one look settles them.
+    middle = floor_line(eye, row + 0.5)
+    clear = (1 / sharpness + ragged + 1.2 * span + BLOCK * far.depth / eye.focal) / 2
+    for first in range(0, len(out), BLOCK):
+        last, centre = min(first + BLOCK, len(out)), first + (BLOCK - 1) / 2
+        gap = _gap_at(marking, middle.x + centre * middle.dx, middle.y + centre * middle.dy)
+        if gap < -clear:
+            out[first:last] = 1
+        elif gap < clear:
+            for sample in range(samples):
+                line = floor_line(eye, row + (sample + 0.5) / samples)
+                for pixel in range(first, last):
+                    gap = _gap_at(marking, line.x + pixel * line.dx, line.y + pixel * line.dy)
+                    gap += (grain[pixel] - 0.5) * ragged
+                    out[pixel] += clamp(0.5 - gap * sharpness) * (1 / samples)
+
+
+@inlined
+def _reach(marking: Marking, eye: Eye) -> float:
+    """Return a distance beyond which nothing is marked."""
+    rows, columns, _ = marking.gaps.shape
+    x, y = marking.left - eye.x, marking.bottom - eye.y
+    x, y = max(-x, x + columns * marking.cell), max(-y, y + rows * marking.cell)
+    return math.hypot(x, y) + eye.z
 
 
 @kernel
 def marked_shares(marking: Marking, eye: Eye) -> Floats:
     shares = np.empty((eye.height, eye.width), np.float32)
-    straight = np.zeros(eye.width, np.float32)
+    grain = np.zeros(eye.width, np.float32)
     for row in range(eye.height):
-        _cover(marking, eye, row, straight, shares[row])
+        _cover(marking, eye, row, grain, 0.0, shares[row])
     return shares
 
 
 @kernel
 def draw_floor(canvas: Floats, eye: Eye, floor: Floor) -> None:
-    scratch = np.zeros((5, eye.width), np.float32)
-    grain, paint_grain, shade = scratch[0], scratch[1], scratch[2]
-    fray, marked = scratch[3], scratch[4]
+    scratch = np.zeros((4, eye.width), np.float32)
+    grain, paint_grain, shade, marked = scratch[0], scratch[1], scratch[2], scratch[3]
     for row in range(eye.height):
         line = floor_line(eye, row + 0.5)
         footprint = line.depth / eye.focal * math.sqrt(line.depth / eye.z)
         _sample(floor.ground.grain, line, footprint, grain)
         _sample(floor.shade, line, footprint, shade)
-        for pixel in range(eye.width):
-            fray[pixel] = (grain[pixel] - 0.5) * floor.ragged
-        _cover(floor.marking, eye, row, fray, marked)
-        if marked.sum() > 0:
+        _cover(floor.marking, eye, row, grain, floor.ragged, marked)
+        if marked.max() > 0:
             _sample(floor.paint.grain, line, footprint, paint_grain)
         for channel in range(3):
             dark, pale = floor.ground.dark[channel], floor.ground.pale[channel]

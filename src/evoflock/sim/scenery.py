@@ -58,7 +58,7 @@ class Marking(NamedTuple):
         columns, rows = np.ceil((high - low) / cell).astype(int) + 2
         distances = np.full((rows, columns), reach / cell, np.float32)
         _trace(distances, (points - low) / cell, reach / cell)
-        gaps = distances[..., None] * cell - width / 2
+        gaps = (distances[..., None] * cell - width / 2).astype(np.float32)
         return cls(gaps, float(low[0]), float(low[1]), cell, width)
 
 

@@ -81,8 +81,9 @@ def _draw_shadow(canvas: Floats, eye: Eye, solid: Doubles) -> None:
             along = max(abs(x * cos + y * sin) - solid[HALF_LENGTH] + rounding, 0.0)
             aside = max(abs(y * cos - x * sin) - solid[HALF_WIDTH] + rounding, 0.0)
             gap = math.sqrt(along * along + aside * aside) - rounding
-            for channel in range(3):
-                canvas[channel, row, pixel] *= 1 - SHADOW * clamp(0.5 - gap / PENUMBRA)
+            if gap < PENUMBRA / 2:
+                for channel in range(3):
+                    canvas[channel, row, pixel] *= 1 - SHADOW * clamp(0.5 - gap / PENUMBRA)
 
 
 @inlined

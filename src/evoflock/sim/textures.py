@@ -38,8 +38,8 @@ def noise(rng: Generator, side: int, roughness: float, stretch: float = 1.0) -> 
     frequency = np.hypot(np.fft.fftfreq(side)[:, None], stretch * np.fft.rfftfreq(side))
     spectrum = np.fft.rfft2(rng.standard_normal((side, side), np.float32))
     spectrum *= np.maximum(frequency, 4 / side) ** (roughness - 2)
-    field: Floats = np.fft.irfft2(spectrum).astype(np.float32)
-    return (field - field.mean()) / field.std()
+    field = np.fft.irfft2(spectrum)
+    return np.asarray((field - field.mean()) / field.std(), np.float32)
 
 
 def speckle(rng: Generator, texel: float, roughness: float = 1.3) -> Pattern:

@@ -11,11 +11,11 @@ from evoflock.sim.camera import Camera
 from evoflock.trials.judging import Driver, make_attempt
 from evoflock.trials.task import Attempt, Task
 
-MOST_FRAMES = 360
+MOST_FRAMES = 300
 FRAME_MILLISECONDS = 100  # twice the real speed
 
 
-def film(task: Task, driver: Driver, height: int = 250, frames: int = MOST_FRAMES) -> bytes:
+def film(task: Task, driver: Driver, height: int = 200, frames: int = MOST_FRAMES) -> bytes:
     """Return a GIF of the first attempts at each behaviour in turn."""
     view = Camera(height * 8 // 5, height)
     pictures: list[Bytes] = []
@@ -43,7 +43,7 @@ def _each_behaviour_in_turn(task: Task) -> list[Attempt]:
 def _gif(pictures: list[Bytes]) -> bytes:
     # One palette for the whole film, so that still parts neither flicker nor are stored again.
     swatch = Image.fromarray(np.vstack(pictures[::4])[::3, ::3])
-    palette = swatch.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    palette = swatch.quantize(127, Image.Quantize.MAXCOVERAGE, kmeans=1)
     first, *rest = (
         Image.fromarray(picture).quantize(palette=palette, dither=Image.Dither.NONE)
         for picture in pictures

@@ -31,7 +31,8 @@ class Track:
     def at(self, place: float) -> Body:
         """Return the pose of a robot that is perfectly placed there."""
         leg = int(self._places[:-1].searchsorted(place, "right")) - 1
-        start = Body(*self.points[leg].tolist(), float(self._headings[leg]))
+        x, y = self.points[leg].tolist()
+        start = Body(x, y, float(self._headings[leg]))
         return Body(*start.point(place - float(self._places[leg])), start.heading)
 
     def put(self, body: Body, place: float, aside: float, askew: float, rng: Generator) -> None:

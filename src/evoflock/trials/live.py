@@ -113,10 +113,9 @@ class LiveArena:
             placed_for, _command = next(spots)
             if self._has_room(body):
                 break
-        shown = {ball.colour: ball for ball in self._arena.balls}
-        for colour in self._colours:
-            shown[colour] = shown.pop(colour, None) or self._out_of_sight(body, Ball(0, 0, colour))
-        self._arena.balls = list(shown.values())
+        shown = {ball.colour for ball in self._arena.balls}
+        missing = [Ball(0, 0, colour) for colour in self._colours if colour not in shown]
+        self._arena.balls += [self._out_of_sight(body, ball) for ball in missing]
         return placed_for
 
     def teacher(self, robot: int, preceding: Sequence[Action] = ()) -> Action:

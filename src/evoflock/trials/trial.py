@@ -62,7 +62,7 @@ class Trial:
 
 def run_trial(plan: Plan, recipe: Recipe, seed: int, progress: Progress = silent) -> Trial:
     task, pupils = plan.build(seed), teach(plan, recipe, seed, progress)
-    marks = []
+    marks: list[Marks] = []
     for pupil in pupils:
         progress("Judging", len(marks), len(pupils))
         marks.append(judge(task, pupil))
