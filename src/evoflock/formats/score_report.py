@@ -1,6 +1,7 @@
 """The page that `evoflock score --report` writes."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -71,7 +72,10 @@ def _steering(taught: Floats, chosen: Floats) -> Html:
 def _worst(lessons: Sequence[Lesson], taught: Ints, chances: Floats) -> Html:
     chosen = chances.argmax(axis=1)
     leads = chances.max(axis=1) - chances[np.arange(len(taught)), taught]
-    mistakes = [int(n) for n in np.argsort(-leads, kind="stable") if chosen[n] != taught[n]]
+    # Neighbouring frames are near copies, so each run of one mistake shows only its worst.
+    runs = groupby(range(len(taught)), key=lambda n: (taught[n], chosen[n]))
+    worst = [max(run, key=leads.item) for (right, given), run in runs if right != given]
+    mistakes = sorted(worst, key=leads.item, reverse=True)
     if not mistakes:
         return tag("p", "It got none wrong.")
 

@@ -8,7 +8,7 @@ from evoflock.learn.arrays import Floats
 from evoflock.learn.brain import Verdicts
 from evoflock.learn.learner import Recipe
 
-FRAMES_A_SLICE = 48
+FRAMES_A_SLICE = 32
 _STEERING = np.array([action.steering for action in ACTIONS], np.float32)
 
 

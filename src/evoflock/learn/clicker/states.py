@@ -22,13 +22,14 @@ _MIN_PIXELS = 4
 class Symbols(msgspec.Struct, frozen=True):
     """Where the lines between the symbols are drawn."""
 
-    striking: float = 0.4  # the saturation, 0 to 1, from which a pixel has a colour
+    striking: float = 0.55  # the saturation, 0 to 1, from which a pixel has a colour
     ahead: float = 0.3  # the colour's centre is this near the middle; the view's edges are at 1
-    near: float = 0.06  # the colour covers this share of the view
+    near: float = 0.08  # the colour covers this share of the view
 
     def states(self, frames: Frames) -> Floats:
         """Return [N], each the index of one of STATES. It can be traced to ONNX."""
-        pixels = frames.reshape(-1, HEIGHT * WIDTH, 3).transpose(0, 2, 1).astype(np.float32)
+        planes = [frames.reshape(-1, HEIGHT * WIDTH, 3)[:, :, c] for c in range(3)]
+        pixels = np.stack(planes, axis=1).astype(np.float32)
         brightest = pixels.max(axis=1, keepdims=True)
         striking = brightest - pixels.min(axis=1, keepdims=True) > self.striking * (brightest + 20)
         hues = _HUES @ pixels

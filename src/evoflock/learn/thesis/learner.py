@@ -65,7 +65,7 @@ class ThesisLearner(Learner):
             return False
         if self._cases.unseen:
             self._cases.see_some()
-        else:
+        if not self._cases.unseen:
             self._score_a_batch()
         return True
 
