@@ -7,12 +7,14 @@ import msgspec
 
 from evoflock.errors import InputError
 from evoflock.formats.files import Location, check_writable, write_atomically
-from evoflock.formats.typed_files import convert
 from evoflock.learn.learner import Recipe
 from evoflock.learn.recipes import recipe_named
 from evoflock.progress import Progress, silent
+from evoflock.trials.clips import film
 from evoflock.trials.judging import Marks, TeacherDriver, judge
-from evoflock.trials.trial import Plan, run_trial
+from evoflock.trials.plan import Plan
+from evoflock.trials.tasks import TaskMaker
+from evoflock.trials.trial import run_trial
 
 MAX_SEEDS = 1000
 
@@ -29,7 +31,7 @@ class TrialResult(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def trial(
-    task: str,
+    task: str | TaskMaker,
     *,
     recipe: str | Recipe = "default",
     demos: int | None = None,
@@ -51,9 +53,18 @@ def trial(
     With no count of demos, corrections or clicks, robots get the task's usual course.
     `gif` films the first robot of the first seed.
     """
-    lessons = {"demos": demos, "corrections": corrections, "clicks": clicks, "mistakes": mistakes}
-    setting = {"robots": robots, "share": share, "palette": palette, "body": body, "mixed": mixed}
-    plan = convert({"task": task, **lessons, **setting}, Plan, "The trial")
+    plan = Plan(
+        task=task,
+        demos=demos,
+        corrections=corrections,
+        clicks=clicks,
+        mistakes=mistakes,
+        robots=robots,
+        share=share,
+        palette=palette,
+        body=body,
+        mixed=mixed,
+    )
     method = recipe_named(recipe) if isinstance(recipe, str) else recipe
     if not 1 <= seeds <= MAX_SEEDS or seed < 0:
         raise InputError(f"A trial takes 1 to {MAX_SEEDS} seeds, none of them negative.")
@@ -66,11 +77,9 @@ def trial(
         done = run_trial(plan, method, seed + number, _within(progress, number, seeds))
         marks += done.marks
         scores.append(done.score)
-        held += [len(pupil.robot.training.live) for pupil in done.pupils]
+        held += [pupil.lessons for pupil in done.pupils]
         teacher_scores.append(judge(done.task, TeacherDriver(done.task)).score)
         if gif is not None and number == 0:
-            from evoflock.trials.clips import film
-
             write_atomically(Path(gif), film(done.task, done.pupils[0]))
     return TrialResult(
         score=fmean(scores),

@@ -11,25 +11,24 @@ from evoflock.sim.camera import Camera
 from evoflock.trials.judging import Driver, make_attempt
 from evoflock.trials.task import Attempt, Task
 
-MOST_FRAMES = 300
+MOST_FRAMES, HEIGHT = 300, 200
 FRAME_MILLISECONDS = 100  # twice the real speed
 
 
-def film(task: Task, driver: Driver, height: int = 200, frames: int = MOST_FRAMES) -> bytes:
-    """Return a GIF of the first attempts at each behaviour in turn."""
-    view = Camera(height * 8 // 5, height)
+def snapshot(attempt: Attempt, height: int = HEIGHT) -> Bytes:
+    arena, view = attempt.arena, Camera(height * 8 // 5, height)
+    return np.hstack((arena.from_above(height), arena.preview(attempt.body, view)))
+
+
+def film(task: Task, driver: Driver, height: int = HEIGHT) -> bytes:
+    """Return a GIF of the first attempts, at each behaviour in turn."""
     pictures: list[Bytes] = []
-
-    def shoot(attempt: Attempt) -> None:
-        arena = attempt.arena
-        pictures.append(np.hstack((arena.from_above(height), arena.preview(attempt.body, view))))
-
     for attempt in _each_behaviour_in_turn(task):
-        if len(pictures) >= frames:
+        if len(pictures) >= MOST_FRAMES:
             break
-        make_attempt(attempt, driver, shoot)
-        pictures += pictures[-1:] * 3
-    return _gif(pictures[:frames])
+        make_attempt(attempt, driver, lambda seen: pictures.append(snapshot(seen, height)))
+        pictures.extend(pictures[-1:] * 3)
+    return _gif(pictures[:MOST_FRAMES])
 
 
 def _each_behaviour_in_turn(task: Task) -> list[Attempt]:

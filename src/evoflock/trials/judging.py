@@ -45,9 +45,16 @@ class TeacherDriver:
         self._preceding = ()
 
     def step(self, arena: Arena, body: Body) -> Motion:
-        motion = motion_of(self._task.teacher(arena, body, self._preceding), body.chassis)
-        self._preceding = (*self._preceding, motion.action)[-MAX_PRECEDING:]
+        motion = self.wants(arena, body)
+        self.note(motion)
         return motion
+
+    def wants(self, arena: Arena, body: Body) -> Motion:
+        return motion_of(self._task.teacher(arena, body, self._preceding), body.chassis)
+
+    def note(self, motion: Motion) -> None:
+        """See the robot make a step, whoever chose it."""
+        self._preceding = (*self._preceding, motion.action)[-MAX_PRECEDING:]
 
 
 def make_attempt(attempt: Attempt, driver: Driver, onlooker: Onlooker | None = None) -> bool:

@@ -1,6 +1,7 @@
 """The real robot, hosted in the simulator on a virtual clock."""
 
 from evoflock.learn.actions import Motion
+from evoflock.learn.lessons import Kind
 from evoflock.robot.robot import STEP_SECONDS, Halt, Mode, Robot
 from evoflock.sim.arena import Arena, Body
 
@@ -9,6 +10,11 @@ class Pupil:
     def __init__(self, robot: Robot) -> None:
         self.robot = robot
         self.now = 0.0
+
+    @property
+    def lessons(self) -> int:
+        """How many demos, corrections and clicks it holds, those that it received too."""
+        return sum(one.kind is not Kind.SAMPLE for one in self.robot.training.live.values())
 
     def enter(self, mode: Mode) -> None:
         self.robot.set_mode(mode, self.now, alone=True)
@@ -23,13 +29,11 @@ class Pupil:
         self._raise_any_fault()
         return None if self.robot.halt is Halt.ASKING else motion
 
-    def think(self, slices: int) -> bool:
-        """Learn for up to so many slices. Return False if there was nothing to learn."""
-        done = 0
-        while done < slices and self.robot.learn():
-            done += 1
+    def think(self) -> bool:
+        """Do one slice of learning. Return False if there was none to do."""
+        worked = self.robot.learn()
         self._raise_any_fault()
-        return done > 0
+        return worked
 
     def start(self) -> None:
         self.enter(Mode.AUTO)

@@ -67,6 +67,7 @@ class Task(ABC):
     course: ClassVar[Course] = Course(demos=60)  # unless the user asks for another
     skills: ClassVar[Mapping[str, Sequence[Action]]]  # the actions to show for each, in turn
     bodies: ClassVar[Sequence[Chassis]] = (Chassis.TANK,)
+    judged_as: ClassVar[Mapping[str, Sequence[str]]] = {}  # each skill's behaviours
     road_samples: ClassVar[int] = 0  # views given in the mode `vision`, ahead of the demos
     slices_a_demo: ClassVar[int] = 0  # of learning between two demos; with none it is offline
     clicks_a_placement: ClassVar[int] = 3

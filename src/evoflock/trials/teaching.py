@@ -9,18 +9,17 @@ from numpy.random import Generator
 
 from evoflock.errors import InputError
 from evoflock.learn.actions import STILL, Action
-from evoflock.learn.lessons import MAX_PRECEDING
 from evoflock.robot.clicks import QUICKEST_CLICK, SLOWEST_CLICK
 from evoflock.robot.robot import CLICKER_PAUSE_SECONDS, STEP_SECONDS, Mode
 from evoflock.sim.arena import Arena, Body
+from evoflock.trials.judging import TeacherDriver
 from evoflock.trials.pupil import Pupil
-from evoflock.trials.task import Command, Course, Task, action_of, motion_of
+from evoflock.trials.task import Command, Task, action_of, motion_of
 
 MOST_PLACINGS = 2000  # tries at a spot that calls for a given action
-PAUSE_SLICES = 20  # of learning, in the moment after a correction or a click
 PRACTICE_STEPS = 40  # before the robot is put somewhere else
 PATIENCE = 40  # steps without a correction, after which even a near miss gets one
-STEPS_A_CORRECTION = 100  # a robot that needs fewer corrections than this gives gets fewer
+STEPS_A_CORRECTION = 100  # of practice, at most: a robot that never errs gets fewer
 NEAR_MISSES = 3  # in a row are allowed
 LEEWAY = ((0.04, 0.0), (-0.04, 0.0), (0.0, math.radians(5)), (0.0, math.radians(-5)))
 
@@ -66,39 +65,35 @@ class Schooling:
         for command in itertools.islice(on_course, self._task.road_samples):
             self._take_over(command, wrongly=False)
 
-    def demos(self, course: Course) -> Iterator[None]:
+    def demos(self, count: int) -> Iterator[None]:
         self._pupil.enter(Mode.TEACH)
-        for wrongly in self._which_are_wrong(course.demos):
+        for wrongly in self._which_are_wrong(count):
             self._take_over(self._place(), wrongly)
             yield
 
-    def corrections(self, course: Course) -> Iterator[None]:
+    def corrections(self, count: int) -> Iterator[None]:
         """Let it drive, and take over when it asks or really goes wrong."""
-        practice = itertools.islice(self._practise(), STEPS_A_CORRECTION * course.corrections)
+        practice = itertools.islice(self._practise(), STEPS_A_CORRECTION * count)
         faults = (command for command in practice if command is not None)
-        for wrongly, command in zip(
-            self._which_are_wrong(course.corrections), faults, strict=False
-        ):
+        for wrongly, command in zip(self._which_are_wrong(count), faults, strict=False):
             self._take_over(command, wrongly)
-            self._pupil.think(PAUSE_SLICES)
             yield
 
-    def clicks(self, course: Course) -> Iterator[None]:
+    def clicks(self, total: int) -> Iterator[None]:
         """Let it try an action, and say a moment later whether that was the right one."""
-        pupil, preceding = self._pupil, list[Action]()
+        pupil, teacher = self._pupil, TeacherDriver(self._task)
         pupil.enter(Mode.CLICKER)
-        for count, wrongly in enumerate(self._which_are_wrong(course.clicks)):
+        for count, wrongly in enumerate(self._which_are_wrong(total)):
             if count % self._task.clicks_a_placement == 0:
                 self._place()
-            wanted = self._task.teacher(self._arena, self._body, preceding[-MAX_PRECEDING:])
+            wanted = teacher.wants(self._arena, self._body)
             began = pupil.now
             motion = pupil.step(self._arena, self._body) or STILL
             self._arena.drive(self._body, motion)
-            preceding.append(motion.action)
-            good = motion.action is action_of(wanted)
+            teacher.note(motion)
+            good = motion.action is wanted.action
             delay = self._delays.uniform(QUICKEST_CLICK, SLOWEST_CLICK)
             self._robot.click(good != wrongly, began + delay)
-            pupil.think(PAUSE_SLICES)
             pupil.now = began + STEP_SECONDS + CLICKER_PAUSE_SECONDS
             yield
 

@@ -4,49 +4,24 @@ import dataclasses
 import itertools
 from collections.abc import Iterator
 from statistics import fmean
-from typing import Annotated
 
-import msgspec
-from msgspec import Meta
+from threadpoolctl import threadpool_limits
 
 from evoflock.learn.learner import Recipe
 from evoflock.progress import Progress, silent
-from evoflock.robot.chassis import Chassis
 from evoflock.robot.ledger import Ledger
 from evoflock.robot.robot import Robot
+from evoflock.robot.sharing import Share, check_share
+from evoflock.trials.classroom import Classroom
 from evoflock.trials.judging import Marks, judge
-from evoflock.trials.palette import Palette
+from evoflock.trials.plan import MAX_ROBOTS, Plan
 from evoflock.trials.pupil import Pupil
-from evoflock.trials.task import Course, Setup, Task
-from evoflock.trials.tasks import make_task
+from evoflock.trials.task import Task
 from evoflock.trials.teaching import Schooling
 
-MAX_LESSONS, MAX_ROBOTS = 10_000, 32
+__all__ = ["Plan", "Trial", "run_trial", "skills_of", "teach"]
 
-Count = Annotated[int, Meta(ge=0, le=MAX_LESSONS)]
-
-
-class Plan(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """What is taught, and how. With no count of lessons at all, the task's own course is given."""
-
-    task: str
-    demos: Count | None = None
-    corrections: Count | None = None
-    clicks: Count | None = None
-    mistakes: Annotated[float, Meta(ge=0, le=1)] = 0.0
-    robots: Annotated[int, Meta(ge=1, le=MAX_ROBOTS)] = 1
-    share: str = "none"
-    palette: Annotated[int, Meta(ge=0)] | None = None
-    body: Chassis = Chassis.TANK
-    mixed: bool = False
-
-    def build(self, seed: int, *, mirrored: bool = False) -> Task:
-        palette = Palette() if self.palette is None else Palette.drawn_from(self.palette)
-        return make_task(self.task, Setup(seed, palette, self.body, self.mixed, mirrored))
-
-    def course(self, task: Task) -> Course:
-        counts = self.demos, self.corrections, self.clicks
-        return task.course if counts == (None,) * 3 else Course(*(n or 0 for n in counts))
+PAUSE_SLICES = 20  # of learning, in the moment after a correction or a click
 
 
 @dataclasses.dataclass
@@ -61,43 +36,43 @@ class Trial:
 
 
 def run_trial(plan: Plan, recipe: Recipe, seed: int, progress: Progress = silent) -> Trial:
-    task, pupils = plan.build(seed), teach(plan, recipe, seed, progress)
     marks: list[Marks] = []
-    for pupil in pupils:
-        progress("Judging", len(marks), len(pupils))
-        marks.append(judge(task, pupil))
+    # Small products are slower on several threads, and their sums would depend on the machine.
+    with threadpool_limits(1, "blas"):
+        task, pupils = plan.build(seed), teach(plan, recipe, seed, progress)
+        for pupil in pupils:
+            progress("Judging", len(marks), len(pupils))
+            marks.append(judge(task, pupil))
     return Trial(task, pupils, marks)
 
 
 def teach(plan: Plan, recipe: Recipe, seed: int, progress: Progress = silent) -> list[Pupil]:
     """Give each robot its course, all in step, and let them finish learning."""
+    check_share(Share(plan.share), recipe)
     pupils, schoolings = [], []
     for index in range(plan.robots):
         task = plan.build(seed, mirrored=index % 2 == 1)
         ledger = Ledger(f"{index + 1:032x}", simulated=True)
         own_seed = seed * MAX_ROBOTS + index
-        pupils.append(Pupil(Robot(ledger, recipe, seed=own_seed, chassis=plan.body)))
+        pupils.append(Pupil(Robot(ledger, recipe, seed=own_seed, chassis=task.setup.chassis)))
         skills, rng = skills_of(task, index, plan.robots), task.random(f"teacher {index}")
         schoolings.append(Schooling(task, pupils[-1], skills, plan.mistakes, rng))
+    classroom = Classroom(pupils, Share(plan.share), seed)
     course, given = plan.course(task), itertools.count(1)
 
     def in_step(lessons: list[Iterator[None]], slices: int) -> None:
         for _ in itertools.zip_longest(*lessons):
-            progress("Teaching", next(given), sum(course))
-            for pupil in pupils:
-                pupil.think(slices)
-        for pupil in pupils:
-            pupil.robot.training.settle()
+            progress("Teaching", next(given), sum(course) * plan.trainings)
+            classroom.think(slices)
+        classroom.finish()
 
     if task.road_samples:
         for schooling in schoolings:
             schooling.road_samples()
-    if course.demos:
-        in_step([one.demos(course) for one in schoolings], task.slices_a_demo)
-    if course.corrections:
-        in_step([one.corrections(course) for one in schoolings], 0)
-    if course.clicks:
-        in_step([one.clicks(course) for one in schoolings], 0)
+    for _ in range(plan.trainings):
+        in_step([one.demos(course.demos) for one in schoolings], task.slices_a_demo)
+        in_step([one.corrections(course.corrections) for one in schoolings], PAUSE_SLICES)
+        in_step([one.clicks(course.clicks) for one in schoolings], PAUSE_SLICES)
     return pupils
 
 

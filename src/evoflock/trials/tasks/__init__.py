@@ -11,7 +11,9 @@ from evoflock.trials.tasks.road import Road
 from evoflock.trials.tasks.trail import Trail
 from evoflock.trials.tasks.trick import Trick
 
-TASKS: dict[str, Callable[[Setup], Task]] = {
+TaskMaker = Callable[[Setup], Task]
+
+TASKS: dict[str, TaskMaker] = {
     "balls": BallsAndTape,
     "ball": OneBall,
     "road": Road,
@@ -20,11 +22,20 @@ TASKS: dict[str, Callable[[Setup], Task]] = {
 }
 
 
-def make_task(name: str, setup: Setup) -> Task:
-    """Build a task from its name, or from a user's `module:function` or `file.py:function`."""
-    if ":" not in name and name not in TASKS:
-        raise unknown("task", name, [*TASKS, "module:function", "file.py:function"])
-    task = (TASKS.get(name) or load_plugin(name))(setup)
+def make_task(given: str | TaskMaker, setup: Setup) -> Task:
+    """Build a task from its class, its name, or `module:function` or `file.py:function`."""
+    if not isinstance(given, str):
+        name, maker = given.__name__, given
+    elif ":" in given:
+        name, maker = given, load_plugin(given)
+    elif given in TASKS:
+        name, maker = given, TASKS[given]
+    else:
+        raise unknown("task", given, [*TASKS, "module:function", "file.py:function"])
+    try:
+        task = maker(setup)
+    except TypeError as error:
+        raise InputError(f"{name} must take a Setup and return a Task: {error}.") from error
     if not isinstance(task, Task):
         raise InputError(f"{name} must take a Setup and return a Task.")
     if setup.chassis not in task.bodies:

@@ -81,6 +81,11 @@ class BallsAndTape(Task):
         "red ball": ball.FETCHING,
         "tape": (Action.FORWARD, Action.LEFT),
     }
+    judged_as = {  # noqa: RUF012
+        "green ball": ("find green", "stop green"),
+        "red ball": ("find red", "stop red"),
+        "tape": ("tape",),
+    }
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)

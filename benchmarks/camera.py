@@ -1,0 +1,38 @@
+"""How fast the simulated camera renders, on one core, and how long a trial takes."""
+
+import time
+
+from harness import evoflock, interleaved, options, report
+
+from evoflock.sim.camera import Camera
+from evoflock.trials.plan import Plan
+
+
+def frames_a_second(task, camera, frames):
+    """Render the view from the start of each of the judge's attempts in turn."""
+    attempts = list(Plan(task=task).build(seed=7).attempts())
+
+    def measure():
+        began = time.process_time()
+        for frame in range(frames):
+            attempt = attempts[frame % len(attempts)]
+            attempt.arena.view(attempt.body, camera)
+        return frames / (time.process_time() - began)
+
+    measure()
+    return interleaved(measure)[0]
+
+
+def seconds_for(*arguments):
+    began = time.perf_counter()
+    evoflock(*arguments)
+    return time.perf_counter() - began
+
+
+options(__doc__).parse_args()
+for task in ("balls", "road", "trail", "trick"):
+    report(
+        f"Camera, 80 x 50, {task}", frames_a_second(task, Camera(), 3000), "frames/s", at_least=5000
+    )
+report("Camera, 640 x 400, balls", frames_a_second("balls", Camera(640, 400), 100), "frames/s")
+report("evoflock trial balls, one seed", interleaved(lambda: seconds_for("trial", "balls"))[0], "s")

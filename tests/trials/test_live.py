@@ -1,0 +1,53 @@
+import itertools
+import math
+
+import pytest
+
+from evoflock.errors import InputError
+from evoflock.learn.actions import STILL, Action, Motion
+from evoflock.trials.live import LiveArena
+from evoflock.trials.tasks import TASKS
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_robots_start_apart_and_on_the_floor_plan(task):
+    live = LiveArena(task, robots=3)
+    robots, area = live.things()[:3], live.area
+    for one, other in itertools.combinations(robots, 2):
+        assert math.hypot(one.x - other.x, one.y - other.y) > 0.3
+    assert all(max(abs(r.x - area.x), abs(r.y - area.y)) < area.span / 2 for r in robots)
+    assert live.floor_plan(64).shape == (64, 64, 3)
+    assert live.picture(2, scale=2).shape == (100, 160, 3)
+
+
+def test_each_robot_follows_its_own_motion():
+    live = LiveArena("ball", robots=2)
+    live.move(1, 0, -1)
+    for _ in range(20):
+        live.advance([Motion(1, 0), STILL], 0.05)
+    moved, still, _ = live.things()
+    assert (moved.x, still.x, still.y) == pytest.approx((0.25, 0, -1), abs=0.02)
+
+
+def test_the_teacher_turns_to_a_ball_that_is_dragged():
+    live = LiveArena("ball")
+    for y, action in ((0.35, Action.LEFT), (-0.35, Action.RIGHT), (0, Action.FORWARD)):
+        live.move(1, 1.0, y)
+        assert live.teacher(0) is action
+
+
+def test_shuffling_goes_through_the_skills_and_loses_no_ball():
+    live = LiveArena("balls")
+    shown = [(live.shuffle(0), live.teacher(0)) for _ in range(12)]
+    assert len(set(shown)) == 10
+    assert len({thing.colour for thing in live.things() if thing.kind == "ball"}) == 2
+    assert live.shuffle(0, "tape") == "tape"
+
+
+def test_nothing_can_be_dragged_out_of_the_room_or_to_nowhere():
+    live = LiveArena("ball")
+    live.move(0, 1e9, -1e9, 7.0)
+    assert abs(live.things()[0].x) < live.area.span / 2
+    for bad in ((5, 0, 0), (-1, 0, 0), (0, math.nan, 0), (0, 0, 0, math.inf)):
+        with pytest.raises(InputError):
+            live.move(*bad)

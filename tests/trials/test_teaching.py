@@ -1,0 +1,120 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from evoflock.learn.actions import Action
+from evoflock.learn.learner import Learner, Recipe
+from evoflock.learn.lessons import Kind
+from evoflock.learn.recipes import recipe_named
+from evoflock.robot.robot import Robot
+from evoflock.trials.plan import Plan
+from evoflock.trials.samples import judged_samples, training_samples
+from evoflock.trials.trial import run_trial, teach
+
+
+def taught(recipe="clicker-table", **plan):
+    """Return each robot's lessons."""
+    pupils = teach(Plan(**plan), recipe_named(recipe), 0)
+    return [list(pupil.robot.ledger.lessons.values()) for pupil in pupils]
+
+
+def test_demos_are_balanced_over_skills_and_actions():
+    (lessons,) = taught(task="balls")
+    assert Counter(one.skill for one in lessons) == {"green ball": 30, "red ball": 30, "tape": 30}
+    red = Counter(one.action for one in lessons if one.skill == "red ball")
+    assert sorted(red.values()) == [7, 7, 8, 8]
+
+
+def test_three_robots_learn_a_skill_each_and_pool_them_only_if_told():
+    alone = taught(task="balls", demos=6, robots=3)
+    assert [{one.skill for one in held} for held in alone] == [
+        {"green ball"},
+        {"red ball"},
+        {"tape"},
+    ]
+    pooled = taught(task="balls", demos=6, robots=3, share="lessons")
+    assert [len(held) for held in pooled] == [18, 18, 18]
+
+
+def test_balls_are_shown_alone_unless_mixed():
+    def with_both(lessons):
+        frames = np.array([one.frame for one in lessons], int)
+        red, green = frames[..., 0], frames[..., 1]
+        return int(((red - green > 80).any((1, 2)) & (green - red > 60).any((1, 2))).sum())
+
+    assert with_both(*taught(task="balls", demos=30, palette=None)) <= 1
+    assert with_both(*taught(task="balls", demos=30, mixed=True)) > 20
+
+
+def test_the_teacher_gives_every_recipe_the_same_demos():
+    assert taught("thesis-road", task="road", demos=6) == taught("default", task="road", demos=6)
+
+
+def test_mistakes_change_that_share_of_the_labels_and_no_picture():
+    (right,), (flawed,) = (taught(task="balls", demos=40, mistakes=p) for p in (0, 0.1))
+    assert [one.pixels for one in right] == [one.pixels for one in flawed]
+    assert sum(a.action is not b.action for a, b in zip(right, flawed, strict=True)) == 4
+
+
+def test_every_second_robot_gets_the_mirrored_road():
+    plan = Plan(task="road")
+    one, other = (plan.build(0, mirrored=m).training_arena().bodies[0] for m in (False, True))
+    assert (one.x, one.y) == pytest.approx((-other.x, other.y))
+
+
+def test_the_car_is_shown_smooth_steering_and_slows_in_turns():
+    (lessons,) = taught(task="road", body="car", demos=12)
+    motions = [one.motion for one in lessons if one.kind is Kind.DEMO]
+    assert len({motion.steering for motion in motions}) > 6
+    assert all(m.throttle == pytest.approx(1 - abs(m.steering) / 2) for m in motions)
+
+
+def test_corrections_are_given_by_taking_over_from_a_robot_that_errs():
+    (lessons,) = taught("default", task="balls", demos=3, corrections=8)
+    assert [one.kind for one in lessons] == [Kind.DEMO] * 3 + [Kind.CORRECTION] * 8
+
+
+def test_clicks_come_after_a_persons_delay_and_are_credited_to_the_right_action(monkeypatch):
+    times, click = [], Robot.click
+
+    def timed(robot, good, now):
+        times.append(now)
+        return click(robot, good, now)
+
+    monkeypatch.setattr(Robot, "click", timed)
+    (lessons,) = taught(task="trick", clicks=60)
+    delays = np.array(times) - 1.2 * np.arange(60)
+    assert 0.2 <= delays.min() < 0.3 < 0.7 < delays.max() <= 0.8
+    without_card = [one for one in lessons if one.frame[..., 1].mean() > 50]
+    assert without_card
+    assert all((one.kind is Kind.GOOD) == (one.action is Action.STOP) for one in without_card)
+
+
+def test_genomes_migrate_while_evolution_runs():
+    plan = Plan(task="road", demos=9, robots=2, share="genomes")
+    first, second = teach(plan, recipe_named("thesis-road"), 0)
+    assert list(first.robot.training.offers) == [second.robot.ledger.robot]
+
+
+def test_an_error_in_the_learner_is_raised_and_not_scored():
+    class Broken(Learner):
+        def teach(self, added, dropped=()):
+            raise ZeroDivisionError("no good")
+
+        def work(self):
+            return False
+
+    class Doomed(Recipe, frozen=True):
+        def learner(self, seed):
+            return Broken(seed)
+
+    with pytest.raises(RuntimeError, match="no good"):
+        run_trial(Plan(task="ball", demos=2), Doomed(name="doomed"), 0)
+
+
+def test_samples_pair_frames_with_the_teachers_actions():
+    task = Plan(task="road").build(0)
+    for frames, actions in (training_samples(task, 9), judged_samples(task)):
+        assert frames.shape == (len(actions), 50, 80, 3)
+        assert set(actions) == {Action.FORWARD, Action.LEFT, Action.RIGHT}
