@@ -1,0 +1,81 @@
+"""Operations on maps of shape [N, channels, height, width], in plain NumPy that ONNX can follow."""
+
+from functools import cache
+
+import numpy as np
+
+from evoflock.learn.arrays import Floats
+from evoflock.learn.frames import COLUMNS, ROWS
+
+TINY = 1e-6
+
+
+def halved(maps: Floats) -> Floats:
+    rows = maps[:, :, ::2] + maps[:, :, 1::2]
+    return (rows[:, :, :, ::2] + rows[:, :, :, 1::2]) / 4
+
+
+def length(x: Floats, y: Floats) -> Floats:
+    lengths: Floats = np.sqrt(x * x + y * y) + TINY
+    return lengths
+
+
+def slopes(maps: Floats) -> tuple[Floats, Floats]:
+    """Return the rise to the right and downwards, but for the border."""
+    return (
+        maps[:, :, 1:-1, 2:] - maps[:, :, 1:-1, :-2],
+        maps[:, :, 2:, 1:-1] - maps[:, :, :-2, 1:-1],
+    )
+
+
+def specks(maps: Floats) -> Floats:
+    """Return how far each pixel stands above its neighbours, but for the border."""
+    rows = maps[:, :, :-2] + 2 * maps[:, :, 1:-1] + maps[:, :, 2:]
+    blurred = (rows[:, :, :, :-2] + 2 * rows[:, :, :, 1:-1] + rows[:, :, :, 2:]) / 16
+    return maps[:, :, 1:-1, 1:-1] - blurred
+
+
+def by_orientation(x: Floats, y: Floats, count: int) -> Floats:
+    """As `by_direction`, with opposite directions as one: their angles are doubled."""
+    lengths = length(x, y)
+    return by_direction((x * x - y * y) / lengths, 2 * x * y / lengths, count)
+
+
+def by_direction(x: Floats, y: Floats, count: int) -> Floats:
+    """Share each vector's length between the two nearest of `count` directions, and pool it."""
+    height, width = x.shape[2:]
+    vectors = np.stack([x, y, length(x, y)], axis=2).reshape(-1, 3, height * width)
+    return pool(np.maximum(_sectors(count) @ vectors, 0).reshape(-1, count, height, width))
+
+
+def pool(maps: Floats) -> Floats:
+    """Average [N, channels, height, width] over each cell of the grid."""
+    channels, height, width = maps.shape[1:]
+    bands = _cells(height, ROWS) @ maps.reshape(-1, height, width)
+    cells: Floats = bands.reshape(-1, width) @ _cells(width, COLUMNS).T
+    return cells.reshape(-1, channels, ROWS, COLUMNS)
+
+
+@cache
+def _sectors(count: int) -> Floats:
+    angles, edge = np.arange(count) * 2 * np.pi / count, np.cos(2 * np.pi / count)
+    sectors = np.column_stack([np.cos(angles), np.sin(angles), np.full(count, -edge)])
+    return (sectors / (1 - edge)).astype(np.float32)
+
+
+@cache
+def _cells(pixels: int, cells: int) -> Floats:
+    """Return [cells, pixels] that averages. A map that lost its border keeps its place."""
+    whole = -(-pixels // cells) * cells
+    owners = (np.arange(pixels) + (whole - pixels) // 2) * cells // whole
+    members = owners == np.arange(cells)[:, None]
+    shares: Floats = (members / members.sum(axis=1, keepdims=True)).astype(np.float32)
+    return shares
+
+
+def blur(cells: int, spread: float) -> Floats:
+    """Return [cells, cells] that mixes each cell with its neighbours, by a Gaussian."""
+    places = np.arange(cells)
+    weights = np.exp(-0.5 * ((places[:, None] - places) / spread) ** 2)
+    mix: Floats = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+    return mix

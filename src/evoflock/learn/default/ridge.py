@@ -1,0 +1,60 @@
+"""Weighted ridge regression by conjugate gradients, a slice at a time."""
+
+import sys
+from collections.abc import Generator, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from evoflock.learn.arrays import Floats
+from evoflock.learn.products import product
+
+T = TypeVar("T")
+Sliced = Generator[None, None, T]
+"""Work that pauses after each slice, and returns a T."""
+
+# Rows of features in a slice. A phone's browser does a small part of a computer's work.
+BLOCK = 32 if sys.platform == "emscripten" else 256
+TOLERANCE = 1e-3  # of the gradient's first length
+
+
+def ridge(
+    blocks: Sequence[Floats], targets: Floats, weights: Floats, penalty: float, steps: int
+) -> Sliced[Floats]:
+    """Minimise Σ weights · (rows @ solution − targets)² + penalty · Σ solution².
+
+    `blocks` are the rows [N, D] in parts. Each of the C columns of `targets` and `weights` [N, C]
+    is a problem of its own, and all are solved in the same passes. Returns [D, C].
+    """
+    starts = np.cumsum([len(block) for block in blocks[:-1]], dtype=np.intp)
+    parts = list(zip(blocks, np.split(weights, starts), np.split(targets, starts), strict=True))
+    solution = np.zeros((targets.shape[1], blocks[0].shape[1]), np.float32)
+    residual = solution.copy()
+    for block, weight, target in parts:
+        residual += product((weight * target).T, block)
+        yield
+    direction, size = residual.copy(), _dots(residual, residual)
+    small_enough = TOLERANCE**2 * size
+    for _ in range(steps):
+        if (size <= small_enough).all():
+            break
+        pushed = np.float32(penalty) * direction
+        for block, weight, _ in parts:
+            pushed += product((weight * product(block, direction.T)).T, block)
+            yield
+        stride = _ratio(size, _dots(direction, pushed))
+        solution += stride * direction
+        residual -= stride * pushed
+        size, last_size = _dots(residual, residual), size
+        direction = residual + _ratio(size, last_size) * direction
+    return np.ascontiguousarray(solution.T)
+
+
+def _dots(rows: Floats, others: Floats) -> Floats:
+    dots: Floats = np.einsum("cd,cd->c", rows, others)
+    return dots[:, None]
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    """A column that is already solved has nothing to divide by, and stays as it is."""
+    return above / np.maximum(below, 1e-20)
