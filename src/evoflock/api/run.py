@@ -1,0 +1,165 @@
+"""`run`: host live robots and their console."""
+
+import os
+import signal
+import sys
+import threading
+import time
+import webbrowser
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+import msgspec
+from threadpoolctl import threadpool_limits
+
+from evoflock.console.app import make_app
+from evoflock.console.console import Console
+from evoflock.console.guard import Keys
+from evoflock.console.host import Host
+from evoflock.console.scribe import Scribe
+from evoflock.console.serving import Door, serving
+from evoflock.console.stage import Stage
+from evoflock.console.startup import BIRDS, open_desks, open_hardware, token_of
+from evoflock.devices.motors import open_motors
+from evoflock.errors import InputError, unknown
+from evoflock.fleet.switchboard import Switchboard
+from evoflock.formats.brains import load_brain
+from evoflock.formats.files import Location
+from evoflock.formats.home import Home, default_home
+from evoflock.learn.lessons import check_name
+from evoflock.learn.recipes import recipe_named
+from evoflock.progress import Progress, silent
+from evoflock.robot.sharing import Share, check_share
+
+DEFAULT_PORT = 8350
+SWITCH_SECONDS = 0.0005  # how soon a thread that is learning lets the server's thread run
+
+
+class Running(msgspec.Struct, omit_defaults=True):
+    url: str
+    token: str
+    home: str
+    fleet: str | None = None  # the address at which it listens for the fleet
+
+
+def run(
+    *,
+    sim: str | None = None,
+    robots: int = 1,
+    camera: str | None = None,
+    motors: str | None = None,
+    home: Location | None = None,
+    name: str | None = None,
+    brain: Location | None = None,
+    recipe: str | None = None,
+    share: str = "lessons",
+    host: str | None = None,
+    port: int = DEFAULT_PORT,
+    browser: bool = True,
+    fleet: Location | None = None,
+    listen: str | None = None,
+    connect: Sequence[str] = (),
+    discovery: bool = True,
+    seed: int = 0,
+    ready: Callable[[Running], object] = lambda running: None,
+    progress: Progress = silent,
+) -> None:
+    """Run until interrupted. `ready` is called, on the control thread, after the first tick."""
+    for wrong, message in (
+        (sim is not None and (camera or motors), "Give --sim, or --camera and --motors, not both."),
+        (robots != 1 and not sim, "--robots needs --sim."),
+        (not 1 <= robots <= len(BIRDS), f"An arena holds 1 to {len(BIRDS)} robots."),
+        (brain and not (sim or camera), "--brain needs --sim or --camera. Phones load theirs."),
+        (not fleet and (listen or connect or not discovery), "That option needs --fleet INVITE."),
+    ):
+        if wrong:
+            raise InputError(message)
+    if share not in list(Share):
+        raise unknown("way to share", share, Share)
+    if recipe is not None:
+        check_share(Share(share), recipe_named(recipe))
+    if name is not None:
+        check_name("robot", name)
+    base = load_brain(Path(brain)) if brain else None
+    if sim is not None:
+        from evoflock.console.playground import Playground, check_task
+
+        check_task(sim)
+
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        _take_over_process(stack)
+        door = Door(host, port)
+        stack.enter_context(door.socket)
+        link = None
+        if fleet:
+            from evoflock.fleet.invites import read_invite
+            from evoflock.fleet.link import Link
+
+            invite = read_invite(Path(fleet))
+            link = Link(invite, listen=listen, connect=list(connect), discovery=discovery)
+        board = stack.enter_context(closing(Switchboard(link)))
+        store = Home(Path(home or default_home(sim)), simulated=bool(sim))
+        stack.callback(store.close)
+        desks = open_desks(store, robots, name, recipe, seed)
+        for desk in desks:
+            check_share(Share(share), desk.robot.training.recipe)
+        console = Console(Keys(token_of(store)), door, Share(share), recipe)
+        running = Running(door.url, console.keys.token(), str(store.path))
+        running.fleet = link.address if link else None
+        if door.secure:
+            store.secret("pem", door.certificate)
+        certificate = store.secret_file("pem") if door.secure else None
+        soon = stack.enter_context(serving(make_app(console), door, certificate))
+
+        def report(what: str, done: float, total: float) -> None:
+            console.starting = what, done / total
+            progress(what, done, total)
+
+        bodies = ExitStack()  # closed ahead of all else, so that the motors stop first
+        stack.enter_context(bodies)
+        stage = Stage()
+        if motors is not None:
+            report("Waiting for the motors", 0, 2)
+        wheels = None if motors is None else bodies.enter_context(closing(open_motors(motors)))
+        if camera is not None:
+            report("Waiting for the camera", 1, 2)
+            stage = open_hardware(camera, wheels, bodies)
+        else:
+            console.spare_motors = wheels
+        if browser:
+            _open_browser(running)
+        if sim:
+            stage = Playground(sim, desks, seed, report)
+        for desk in desks:
+            desk.robot.chassis = stage.chassis
+            if base:
+                desk.load(base, time.monotonic())
+        loop = Host(desks, stage, Scribe(store), board, Share(share))
+        stack.callback(loop.close)
+        stack.callback(bodies.close)
+        loop.tick(time.monotonic())
+        soon(lambda: console.begin(loop))
+        ready(running)
+        loop.run(lambda: soon(console.pulse))
+
+
+def _take_over_process(stack: ExitStack) -> None:
+    """Make every request to end unwind the stack, and keep threads from holding up a tick."""
+    if threading.current_thread() is threading.main_thread():
+        for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+            number = getattr(signal, name, None)
+            if number and (name != "SIGHUP" or signal.getsignal(number) is not signal.SIG_IGN):
+                before = signal.signal(number, signal.default_int_handler)
+                stack.callback(signal.signal, number, before)
+    stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+    sys.setswitchinterval(SWITCH_SECONDS)
+    stack.enter_context(threadpool_limits(1, "blas"))
+
+
+def _open_browser(running: Running) -> None:
+    """Where there is no screen, a text browser would take over the terminal."""
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    if sys.platform != "linux" or any(map(os.environ.get, screens)):
+        link = f"{running.url}/#token={running.token}"
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()

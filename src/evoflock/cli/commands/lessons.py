@@ -1,0 +1,134 @@
+"""`evoflock lessons show | import | export | erase`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from evoflock.cli.output import Json, progress_bar, show
+from evoflock.cli.sources import SOURCE_HELP, Map, Slice, Stops, parse_map, parse_slice
+
+app = typer.Typer()
+lessons = typer.Typer(
+    help="Count lessons, move them into and out of a robot's home, or erase them.",
+    no_args_is_help=True,
+)
+app.add_typer(lessons, name="lessons")
+
+Source = Annotated[Path, Argument(help=SOURCE_HELP)]
+
+
+@lessons.command("show")
+def show_(
+    source: Source,
+    part: Slice = "0:1",
+    classes: Map = None,
+    stops: Stops = False,
+    as_json: Json = False,
+) -> None:
+    """Count a source's lessons, by action and by skill."""
+    from evoflock.api.lessons import show_lessons
+
+    with progress_bar() as progress:
+        shown = show_lessons(
+            source, slice=parse_slice(part), map=parse_map(classes), stops=stops, progress=progress
+        )
+    lines = [f"{shown.format}: {shown.lessons:,} lessons."]
+    for title, counts in (
+        ("Actions", shown.actions),
+        ("Skills", shown.skills),
+        ("Skipped", shown.skipped_by_reason),
+    ):
+        if counts:
+            lines += [title, *(f"{count:>9,}  {name}" for name, count in counts.items())]
+    show(shown, "\n".join(lines), as_json)
+
+
+@lessons.command("import")
+def import_(
+    sources: Annotated[list[Path], Argument(help=SOURCE_HELP)],
+    home: Annotated[
+        Path | None, Option(help="The home to add to, if not that of real robots.")
+    ] = None,
+    sim: Annotated[
+        str | None, Option(metavar="TASK", help="Add to the home of a simulated task.")
+    ] = None,
+    skill: Annotated[str | None, Option(help="File them under this skill.")] = None,
+    part: Slice = "0:1",
+    classes: Map = None,
+    stops: Stops = False,
+    rescue: Annotated[
+        bool, Option("--rescue", help="The source is a damaged home: take what is intact.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Add a source's lessons to a home. Those that it already holds are not doubled."""
+    from evoflock.api.lessons import import_lessons
+
+    with progress_bar() as progress:
+        done = import_lessons(
+            sources,
+            home=home,
+            sim=sim,
+            skill=skill,
+            slice=parse_slice(part),
+            map=parse_map(classes),
+            stops=stops,
+            rescue=rescue,
+            progress=progress,
+        )
+    text = f"Added {done.lessons:,} lessons to {done.home}."
+    text += f" It already held {done.already_there:,}." if done.already_there else ""
+    text += f" Skipped {done.skipped:,}; `lessons show` says why." if done.skipped else ""
+    show(done, text, as_json)
+
+
+@lessons.command()
+def export(
+    source: Source,
+    output: Annotated[Path, Option("--output", "-o", help="A new or empty folder.")],
+    format: Annotated[
+        str, Option(help="tub, as DonkeyCar's, or folders, one for each action.")
+    ] = "tub",
+    skill: Annotated[str | None, Option(help="Only the lessons of this skill.")] = None,
+    part: Slice = "0:1",
+    classes: Map = None,
+    stops: Stops = False,
+    as_json: Json = False,
+) -> None:
+    """Write a source's lessons as a recording that other tools read."""
+    from evoflock.api.lessons import export_lessons
+
+    with progress_bar() as progress:
+        done = export_lessons(
+            source,
+            output,
+            format=format,
+            skill=skill,
+            slice=parse_slice(part),
+            map=parse_map(classes),
+            stops=stops,
+            progress=progress,
+        )
+    text = f"Wrote {done.lessons:,} lessons to {done.folder}."
+    text += f" Left out {done.skipped:,} that show no action to take." if done.skipped else ""
+    show(done, text, as_json)
+
+
+@lessons.command()
+def erase(
+    home: Annotated[Path, Argument(help="A robot's home.")],
+    deleted: Annotated[bool, Option("--deleted", help="Those that were deleted.")] = False,
+    skill: Annotated[str | None, Option(help="Those of this skill.")] = None,
+    everything: Annotated[bool, Option("--all", help="All of them.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove lessons' pictures from the disk, for good. The fleet does so when it next meets."""
+    from evoflock.api.lessons import erase_lessons
+
+    done = erase_lessons(home, skill=skill, deleted=deleted, everything=everything)
+    text = f"Erased {done.lessons:,} lessons."
+    if done.left:
+        text += f" {done.left:,} are left: erase them on the robots that were taught them."
+    show(done, text, as_json)

@@ -1,0 +1,108 @@
+"""`evoflock run`."""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from evoflock.cli.output import Json, Seed, progress_bar, show
+
+if TYPE_CHECKING:
+    from evoflock.api.run import Running
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    sim: Annotated[
+        str | None, Option(metavar="TASK", help="Simulate: balls, ball, road, trail or trick.")
+    ] = None,
+    robots: Annotated[int, Option(help="How many robots to simulate.")] = 1,
+    camera: Annotated[
+        str | None, Option(metavar="SOURCE", help="A device number, pi, a stream URL or a video.")
+    ] = None,
+    motors: Annotated[
+        str | None,
+        Option(metavar="SPEC", help="openbot:PORT, openbot-ble:ADDRESS, gpio:PINS or pca9685."),
+    ] = None,
+    home: Annotated[
+        Path | None, Option(help="The folder for lessons and brains, if not in your data folder.")
+    ] = None,
+    name: Annotated[str | None, Option(help="The robot's name, which it keeps.")] = None,
+    brain: Annotated[
+        Path | None, Option(help="Drive by this brain, and set the lessons so far aside.")
+    ] = None,
+    recipe: Annotated[str | None, Option(help="How it learns, which it keeps.")] = None,
+    share: Annotated[str, Option(help="none, genomes, lessons or skills.")] = "lessons",
+    host: Annotated[
+        str | None, Option(help="Serve other devices, by HTTPS, on this address: 0.0.0.0 for all.")
+    ] = None,
+    port: Annotated[int, Option(help="0 picks a free one.")] = 8350,
+    browser: Annotated[bool, Option(help="Open the console in a browser.")] = True,
+    fleet: Annotated[
+        Path | None, Option(metavar="INVITE", help="Join the fleet of this invite.")
+    ] = None,
+    listen: Annotated[
+        str | None, Option(metavar="HOST:PORT", help="Where to listen for the fleet.")
+    ] = None,
+    connect: Annotated[
+        list[str] | None, Option(metavar="HOST:PORT", help="Another host of the fleet.")
+    ] = None,
+    discovery: Annotated[bool, Option(help="Find the fleet's hosts by multicast.")] = True,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Host robots, simulated or real, and open the console that drives and teaches them.
+
+    With neither --sim nor --camera it hosts phones only. Ctrl-C stops it.
+    """
+    with ExitStack() as starting:
+        progress = starting.enter_context(progress_bar())
+        from evoflock.api.run import run
+
+        def ready(running: "Running") -> None:
+            starting.close()
+            _announce(running, as_json)
+
+        run(
+            sim=sim,
+            robots=robots,
+            camera=camera,
+            motors=motors,
+            home=home,
+            name=name,
+            brain=brain,
+            recipe=recipe,
+            share=share,
+            host=host,
+            port=port,
+            browser=browser,
+            fleet=fleet,
+            listen=listen,
+            connect=connect or (),
+            discovery=discovery,
+            seed=seed,
+            ready=ready,
+            progress=progress,
+        )
+
+
+def _announce(running: "Running", as_json: bool) -> None:
+    """The link is the command's result. It never goes to standard error, which is its log."""
+    link = f"{running.url}/#token={running.token}"
+    lines = [f"The console is at {link}", f"Lessons and brains are kept in {running.home}"]
+    if running.fleet:
+        lines.append(f"Listening for the fleet on {running.fleet}")
+    if link.startswith("https") and not as_json:
+        import segno
+
+        if "utf" in sys.stdout.encoding.lower():
+            segno.make(link).terminal(compact=True)
+        else:
+            segno.make(link).terminal()
+        lines.append("A browser will warn of this host's own certificate. Choose to go on.")
+    show(running, "\n".join([*lines, "Press Ctrl-C to stop."]), as_json)

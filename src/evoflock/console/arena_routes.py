@@ -1,0 +1,72 @@
+"""The HTTP interface to the simulator."""
+
+import asyncio
+from typing import TYPE_CHECKING, cast
+
+import msgspec
+from fastapi import APIRouter, Request, Response
+from starlette.exceptions import HTTPException
+
+from evoflock.console.console import Console
+from evoflock.console.host import LocalRobot
+from evoflock.console.routes import as_json, body_of, require_owner
+from evoflock.formats.pictures import encode_png
+
+if TYPE_CHECKING:  # a host of real robots never loads the simulator
+    from evoflock.console.playground import Playground
+
+
+class Move(msgspec.Struct, forbid_unknown_fields=True):
+    thing: int
+    x: float
+    y: float
+    heading: float | None = None
+
+
+def arena_routes(console: Console) -> APIRouter:
+    router = APIRouter(prefix="/api/arena")
+
+    def playground() -> "Playground":
+        if not hasattr(console.host.stage, "arena"):
+            raise HTTPException(404, "This host runs no simulator.")
+        return cast("Playground", console.host.stage)
+
+    def simulated(request: Request, name: str) -> LocalRobot:
+        robot = console.find(request.state.grant, name)
+        if not isinstance(robot, LocalRobot):
+            raise HTTPException(409, "That robot is not in the simulator.")
+        return robot
+
+    @router.get("")
+    async def arena() -> Response:
+        return as_json(playground().arena)
+
+    @router.get("/floor")
+    async def floor() -> Response:
+        live = playground().live  # its scenery never changes, so any thread may draw it
+        png = await asyncio.to_thread(lambda: encode_png(live.floor_plan()))
+        return Response(png, media_type="image/png")
+
+    @router.post("/move")
+    async def move(request: Request) -> Response:
+        stage, to = playground(), await body_of(request, Move)
+        if to.thing in range(stage.bodies):  # a robot, which only its own driver may lift
+            console.find(request.state.grant, console.host.robots[to.thing].desk.name)
+        elif not console.visible(request.state.grant):
+            require_owner(request)
+        await console.host.call(lambda now: stage.live.move(to.thing, to.x, to.y, to.heading))
+        return as_json({})
+
+    @router.post("/shuffle/{name}")
+    async def shuffle(name: str, request: Request) -> Response:
+        stage, robot = playground(), simulated(request, name)
+        skill = await console.host.call(lambda now: stage.shuffle(robot.index, robot.desk, now))
+        return as_json({"skill": skill})
+
+    @router.post("/show/{name}")
+    async def show(name: str, request: Request) -> Response:
+        stage, robot = playground(), simulated(request, name)
+        await console.host.call(lambda now: stage.show_how(robot.index, robot.desk, now))
+        return as_json({})
+
+    return router

@@ -1,0 +1,130 @@
+"""Serves a web application from a thread: on loopback, or by HTTPS where others can reach it."""
+
+import asyncio
+import errno
+import ipaddress
+import socket
+import ssl
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import ifaddr
+import uvicorn
+from starlette.types import ASGIApp
+
+from evoflock.errors import InputError
+
+MAX_MESSAGE_BYTES = 16_000_000
+PING_SECONDS = 5.0
+CERTIFICATE_DAYS = 825  # the longest that Apple's systems accept
+
+
+class Door:
+    """A listening socket. It is taken first, so that a busy port is found before all else."""
+
+    def __init__(self, host: str | None, port: int) -> None:
+        """With no `host` it is on loopback, and plain HTTP."""
+        self.secure, wanted = host is not None, host or "127.0.0.1"
+        if not 0 <= port <= 65535:
+            raise InputError("A port is a number from 0 to 65535.")
+        try:
+            found = socket.getaddrinfo(wanted.strip("[]"), port, type=socket.SOCK_STREAM)
+            family, *_, address = min(found, key=lambda one: one[0])  # IPv4 first
+            self.socket = socket.create_server(address[:2], family=family)
+        except (OSError, UnicodeError) as error:
+            if getattr(error, "errno", None) == errno.EADDRINUSE:
+                raise InputError(
+                    f"Port {port} is in use, perhaps by another Evoflock. Stop that, or choose "
+                    "another with --port (0 picks a free one)."
+                ) from error
+            raise InputError(
+                f"Cannot listen on {wanted}, port {port}. --host takes an address of this "
+                "computer, or 0.0.0.0 for all, and ports below 1024 need privileges."
+            ) from error
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        bound, self.port = self.socket.getsockname()[:2]
+        self.address = _lan_address() if ipaddress.ip_address(bound).is_unspecified else bound
+        own_name = socket.gethostname()
+        self.names = [wanted, own_name, f"{own_name}.local"] if self.secure else []
+
+    @property
+    def url(self) -> str:
+        address = f"[{self.address}]" if ":" in self.address else self.address
+        return f"{'https' if self.secure else 'http'}://{address}:{self.port}"
+
+    @property
+    def reachable(self) -> bool:
+        """Whether another device can open `url`."""
+        return not ipaddress.ip_address(self.address).is_loopback
+
+    def certificate(self) -> bytes:
+        """Make a private key and a self-signed certificate, as PEM."""
+        from cryptography import x509
+        from cryptography.hazmat.primitives import hashes, serialization
+        from cryptography.hazmat.primitives.asymmetric import ec
+
+        key, since = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC) - timedelta(days=1)
+        name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "Evoflock")])
+        addresses = {ipaddress.ip_address(one) for one in (self.address, "127.0.0.1")}
+        names = [x509.DNSName("localhost"), *map(x509.IPAddress, addresses)]
+        until = since + timedelta(days=CERTIFICATE_DAYS)
+        certificate = (
+            x509.CertificateBuilder(
+                name, name, key.public_key(), x509.random_serial_number(), since, until
+            )
+            .add_extension(x509.SubjectAlternativeName(names), critical=False)
+            .add_extension(x509.ExtendedKeyUsage([x509.OID_SERVER_AUTH]), critical=False)
+            .sign(key, hashes.SHA256())
+        )
+        pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
+        secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
+        return secret + certificate.public_bytes(pem)
+
+
+@contextmanager
+def serving(
+    app: ASGIApp, door: Door, certificate: Path | None
+) -> Iterator[Callable[[Callable[[], object]], object]]:
+    """Serve during the block, and give it a way to have the server's thread call a function."""
+    config = uvicorn.Config(
+        app,
+        lifespan="off",
+        log_level="error",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        ssl_certfile=certificate,
+        ws_max_size=MAX_MESSAGE_BYTES,
+        ws_per_message_deflate=False,
+        ws_ping_interval=PING_SECONDS,
+        ws_ping_timeout=2 * PING_SECONDS,
+        timeout_graceful_shutdown=1,
+    )
+    try:
+        config.load()
+    except ssl.SSLError as error:
+        raise InputError(f"{certificate} is damaged. Delete it, and a new one is made.") from error
+    server, loop = uvicorn.Server(config), Future[asyncio.AbstractEventLoop]()
+
+    async def serve() -> None:
+        loop.set_result(asyncio.get_running_loop())
+        await server.serve([door.socket])
+
+    thread = threading.Thread(target=asyncio.run, args=[serve()], name="server", daemon=True)
+    thread.start()
+    try:
+        yield loop.result().call_soon_threadsafe
+    finally:
+        server.should_exit = True
+        thread.join(3)
+
+
+def _lan_address() -> str:
+    """Return the address that a phone on the same Wi-Fi is likeliest to reach."""
+    own = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
+    usable = [ip for ip in own if isinstance(ip, str) and not ip.startswith(("127.", "169.254."))]
+    return min(usable, key=lambda ip: not ip.startswith("192.168."), default="127.0.0.1")

@@ -1,0 +1,62 @@
+"""Opens what a host needs: its token, its robots' bodies and their desks."""
+
+import re
+import secrets
+import socket
+import time
+from contextlib import ExitStack
+
+from evoflock.console.roster import unique_name
+from evoflock.console.stage import Hardware, Stage
+from evoflock.devices.cameras import open_camera
+from evoflock.devices.motors import REST, Motors
+from evoflock.errors import InputError
+from evoflock.formats.home import Home
+from evoflock.learn.lessons import MAX_NAME_LENGTH
+from evoflock.robot.desk import Desk
+from evoflock.wire.brains import pack_brain, unpack_brain
+
+BIRDS = (
+    "robin", "wren", "finch", "lark", "swift", "heron", "owl", "jay", "tern", "dove", "kite", "rook"
+)  # fmt: skip
+
+
+def token_of(home: Home) -> str:
+    token = home.secret("token", lambda: secrets.token_hex(20).encode()).strip()
+    if not re.fullmatch(rb"[\w-]{20,200}", token):
+        file = home.secret_file("token")
+        raise InputError(f"{file} is damaged. Delete it, and a new token is made.")
+    return token.decode()
+
+
+def open_hardware(camera: str, motors: Motors | None, closing: ExitStack) -> Stage:
+    """Open the camera once the motors have answered, because a video starts to play at once."""
+    eye = open_camera(camera)
+    closing.callback(eye.close)
+    if motors:
+        closing.callback(motors.drive, REST)  # a frozen camera takes seconds to close
+    return Hardware(eye, motors)
+
+
+def open_desks(
+    home: Home, count: int, name: str | None, recipe: str | None, seed: int
+) -> list[Desk]:
+    """Resume the home's first robots. Each keeps its name unless it is given another."""
+    desks: dict[str, Desk] = {}
+    for index, resident in enumerate(home.residents(count)[:count]):
+        usual = BIRDS[index] if home.simulated else socket.gethostname().partition(".")[0]
+        called = unique_name(name or resident.name or usual[:MAX_NAME_LENGTH], desks)
+        desks[called] = Desk(
+            resident.saved,
+            identity=resident.id,
+            name=called,
+            simulated=home.simulated,
+            pack=pack_brain,
+            unpack=unpack_brain,
+            recipe=recipe,
+            seed=seed,
+            epoch=time.time() - time.monotonic(),
+        )
+        if called != resident.name:
+            home.rename(resident.id, called)
+    return list(desks.values())

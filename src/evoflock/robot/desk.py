@@ -1,0 +1,277 @@
+"""A robot's side of the console: requests in, replies and status out, with no I/O and no clock."""
+
+import math
+from collections import Counter, defaultdict
+
+import msgspec
+import numpy as np
+
+from evoflock.errors import InputError
+from evoflock.learn.actions import STILL, Action, Motion
+from evoflock.learn.arrays import Bytes
+from evoflock.learn.brain import Brain
+from evoflock.learn.lessons import check_name
+from evoflock.learn.recipes import RECIPES, recipe_named
+from evoflock.robot import requests
+from evoflock.robot.advice import advise
+from evoflock.robot.catalog import Catalog
+from evoflock.robot.chassis import Chassis
+from evoflock.robot.keeper import Keeper
+from evoflock.robot.ledger import Ledger
+from evoflock.robot.memory import Memory, Pack, Saved, Unpack
+from evoflock.robot.power import MotorStatus, Power
+from evoflock.robot.requests import Done, Fault, Refused, Reply, Request
+from evoflock.robot.robot import Mode, NotNowError, Robot
+from evoflock.robot.status import Overview, SkillSummary, Snapshot, Status, TeacherSummary
+from evoflock.robot.tuning import Tuning
+
+ATTENTION_SECONDS = 0.3  # between two maps of it, as one costs forty decisions
+LOOK_SECONDS = 1.0
+CURVE_POINTS = 200
+
+
+class Desk:
+    """A host calls `see` and `tick` at its control rate, and `work` in the time between.
+
+    It stores what `unsaved` returns before it passes on a reply or shares a lesson.
+    """
+
+    def __init__(
+        self,
+        saved: Saved,
+        *,
+        identity: str,
+        name: str,
+        simulated: bool,
+        pack: Pack,
+        unpack: Unpack,
+        recipe: str | None = None,
+        seed: int = 0,
+        chassis: Chassis = Chassis.TANK,
+        epoch: float = 0.0,
+    ) -> None:
+        ledger = Ledger(identity, simulated=simulated)
+        self._memory = Memory(saved, ledger, pack, unpack)
+        chosen = recipe_named(recipe or self._memory.settings.recipe)
+        self.robot = Robot(ledger, chosen, seed=seed, chassis=chassis, epoch=epoch)
+        self.name = name
+        self.trouble = ""  # a fault of the host's, for the console to show
+        self._tuning = Tuning(self.robot, self._memory)
+        self._keeper = Keeper(self.robot, self._memory)
+        self._catalog = Catalog(self.robot.training)
+        self._motion = STILL
+        self._attention = b""
+        self._looked_at = self._attention_at = -math.inf
+        self._revision = 0
+        self._revised: tuple[object, ...] = ()
+        self._taught: Counter[Action] = Counter()
+        self._doubted = 0
+
+    def see(self, picture: Bytes, taken: float) -> None:
+        self.robot.see(self.upright(picture), taken)
+
+    def upright(self, picture: Bytes) -> Bytes:
+        return self._tuning.calibration.upright(picture)
+
+    def feel(self, motors: MotorStatus) -> None:
+        """Take the status of real motors, before each tick."""
+        self._tuning.feel(motors)
+
+    def tick(self, now: float) -> Motion:
+        """Return how the robot should move now."""
+        self._motion = self.robot.tick(now)
+        return self._motion
+
+    def power(self, now: float) -> Power:
+        """Return what real motors should be sent, after a tick."""
+        return self._tuning.power(self._motion, now)
+
+    def looked_at(self, now: float) -> bool:
+        return now - self._looked_at < LOOK_SECONDS
+
+    def work(self, now: float) -> bool:
+        """Do one slice of what can wait. Return False if there was none to do."""
+        robot = self.robot
+        if not (self.looked_at(now) and robot.decision()):
+            self._attention = b""
+        elif now - self._attention_at >= ATTENTION_SECONDS:
+            assert robot.training.brain and robot.frame is not None
+            cells = np.nan_to_num(robot.training.brain.attention(robot.frame))
+            self._attention, self._attention_at = (cells * 255).astype(np.uint8).tobytes(), now
+            return True
+        return robot.learn()
+
+    def load(self, brain: Brain, now: float) -> None:
+        """Drive by this brain. If it is the base already, what was taught since still counts."""
+        base, pack = self.robot.training.base, self._memory.pack
+        if base is None or pack(base) != pack(brain):
+            self._keeper.start_from(brain, now, "Before loading a brain")
+
+    def unsaved(self, now: float, *, closing: bool = False) -> Saved | None:
+        """Return what has to be stored since the last call."""
+        self._keeper.note(now, closing=closing)
+        return self._memory.changes()
+
+    def handle(self, request: Request, now: float) -> Reply:
+        self.robot.attend(now)
+        self._catalog.catch_up()
+        try:
+            return self._carry_out(request, now) or Done()
+        except NotNowError as error:
+            return Refused(error=str(error), fault=Fault.NOT_NOW)
+        except InputError as error:
+            return Refused(error=str(error))
+
+    def snapshot(self) -> Snapshot:
+        robot, training, motors = self.robot, self.robot.training, self._tuning.motors
+        self._revise()
+        status = Status(
+            id=robot.ledger.robot,
+            name=self.name,
+            mode=robot.mode,
+            alone=robot.alone,
+            halt=robot.halt,
+            motion=self._motion,
+            decision=robot.decision(),
+            attention=self._attention,
+            lessons=len(self._catalog.kept),
+            skill=robot.skill,
+            learned=1.0 if training.settled else min(training.learner.share_done, 0.99),
+            advice=advise(robot, self._taught, self._doubted),
+            trouble=self.trouble or (motors.trouble if motors else ""),
+            gauges=self._tuning.gauges,
+            revision=self._revision,
+        )
+        return Snapshot(status, b"" if robot.frame is None else robot.frame.tobytes())
+
+    def _carry_out(self, request: Request, now: float) -> Reply | None:
+        robot, catalog, keeper = self.robot, self._catalog, self._keeper
+        if isinstance(request, requests.Stop | requests.SetMode | requests.Drive):
+            self._tuning.cut_short()
+        match request:
+            case requests.Attend(looking=True):
+                self._looked_at = now
+            case requests.SetMode():
+                if request.mode in (Mode.AUTO, Mode.CLICKER):
+                    self._tuning.require_motors()
+                if request.mode is Mode.AUTO:
+                    keeper.checkpoint(now, "Tried in auto")
+                robot.set_mode(request.mode, now, alone=request.alone)
+            case requests.Stop():
+                robot.stop()
+            case requests.Drive():
+                command = request.action or request.motion
+                if command is None or (request.action and request.motion):
+                    raise InputError("To drive, give either an action or a motion.")
+                self._tuning.require_motors()
+                lesson = robot.drive(command, now, held=request.held, skill=request.skill)
+                return Done(lessons=[lesson.id] if lesson else [])
+            case requests.Release():
+                robot.release()
+            case requests.Click():
+                return Done(lessons=[lesson.id for lesson in robot.click(request.good, now)])
+            case requests.NameSkill():
+                check_name("skill", request.skill.strip())
+                robot.skill = request.skill.strip()
+            case requests.Mute():
+                self._mute(request)
+            case requests.Calibrate():
+                self._tuning.calibrate(request, now)
+            case requests.ListLessons():
+                return catalog.page(request)
+            case requests.GetFrames():
+                return requests.LessonFrames(frames=catalog.frames(request.lessons))
+            case requests.Delete():
+                return Done(lessons=catalog.delete(request.lessons))
+            case requests.Restore():
+                return Done(lessons=catalog.restore(request.lessons))
+            case requests.Relabel():
+                return Done(lessons=catalog.relabel(request.actions))
+            case requests.Erase():
+                return Done(lessons=catalog.erase(request.lessons))
+            case requests.GetOverview():
+                return self._overview()
+            case requests.ChooseRecipe():
+                keeper.change_recipe(recipe_named(request.recipe), now)
+            case requests.StartAfresh():
+                keeper.start_from(None, now, "Before starting afresh")
+            case requests.UseAllLessons():
+                keeper.use_all_lessons(now)
+            case requests.GoBack():
+                earlier = self._unpack(self._memory.from_history(request.brain))
+                keeper.start_from(earlier, now, "Before going back")
+            case requests.LoadBrain():
+                keeper.start_from(self._unpack(request.data), now, "Before loading a brain")
+            case requests.GetBrain():
+                return requests.BrainFile(data=self._brain_file(request.brain))
+        return None
+
+    def _unpack(self, data: bytes) -> Brain:
+        return self._memory.unpack(data, "That file")
+
+    def _brain_file(self, number: int | None) -> bytes:
+        if number is not None:
+            return self._memory.from_history(number)
+        if self.robot.training.brain is None:
+            raise NotNowError("It has no brain yet. Teach it first.")
+        return self._memory.pack(self.robot.training.brain)
+
+    def _mute(self, request: requests.Mute) -> None:
+        name = request.skill or request.robot
+        if not name or (request.skill and request.robot):
+            raise InputError("To mute, name either a skill or a robot.")
+        check_name("skill or robot", name)
+        choices, field = self.robot.training.choices, "skills" if request.skill else "robots"
+        muted = getattr(choices, f"muted_{field}")
+        muted = muted | {name} if request.muted else muted - {name}
+        self.robot.training.choose(msgspec.structs.replace(choices, **{f"muted_{field}": muted}))
+
+    def _revise(self) -> None:
+        """Count anew, if anything that the overview or the advice rests on has changed."""
+        training = self.robot.training
+        state = (
+            len(training.ledger.journal),
+            training.learner,
+            training.learner.generations,
+            training.settled,
+            training.choices,
+            self._memory.settings,
+            self._tuning.question,
+            self._tuning.motors is None,
+        )
+        if state == self._revised:
+            return
+        self._revised, self._revision = state, self._revision + 1
+        self._catalog.catch_up()
+        self._doubted = len(self._catalog.doubted())
+        self._taught = self._catalog.learned_actions()
+
+    def _overview(self) -> Overview:
+        training, catalog = self.robot.training, self._catalog
+        choices, curve = training.choices, training.learner.curve
+        skills: dict[str, dict[Action, int]] = defaultdict(dict)
+        for (skill, action), count in (+catalog.by_skill).items():
+            skills[skill][action] = count
+        teachers = (+catalog.by_robot).keys() | training.offers.keys() | choices.muted_robots
+        return Overview(
+            skills=[
+                SkillSummary(name=name, actions=skills[name], muted=name in choices.muted_skills)
+                for name in sorted(skills.keys() | choices.muted_skills)
+            ],
+            teachers=[
+                TeacherSummary(
+                    id=key, lessons=catalog.by_robot[key], muted=key in choices.muted_robots
+                )
+                for key in sorted(teachers)
+            ],
+            doubted=len(catalog.doubted()),
+            deleted=len(catalog.deleted),
+            set_aside=bool(choices.set_aside or training.base),
+            recipe=training.recipe.name,
+            recipes=list(RECIPES),
+            curve=curve[:: -(len(curve) // CURVE_POINTS + 1)][::-1],
+            history=list(reversed(self._memory.settings.history)),
+            calibration=self._tuning.calibration if self._tuning.motors else None,
+            calibrated=self._memory.settings.calibrated,
+            question=self._tuning.question,
+        )
