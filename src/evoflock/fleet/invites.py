@@ -50,6 +50,11 @@ class Invite:
         return hashlib.sha256(self._key.public_key().public_bytes_raw()).hexdigest()[:12]
 
     @property
+    def host_name(self) -> str:
+        """The name on every member's certificate. No public authority signs one with spaces."""
+        return f"Evoflock host {self.fleet}"
+
+    @property
     def _key(self) -> Ed25519PrivateKey:
         return Ed25519PrivateKey.from_private_bytes(self.secret)
 
@@ -57,9 +62,9 @@ class Invite:
         """Make a new key and certificate for one host or router."""
         key = Ed25519PrivateKey.generate()
         uses = [ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH]
-        authority = self._certify("fleet", self._key, x509.BasicConstraints(True, path_length=0))
+        authority = self._certify(self.fleet, self._key, x509.BasicConstraints(True, path_length=0))
         certificate = self._certify(
-            "host",
+            self.host_name,
             key,
             x509.ExtendedKeyUsage(uses),
             x509.SubjectAlternativeName([x509.DNSName("evoflock.invalid")]),
@@ -70,10 +75,9 @@ class Invite:
         )
         return Credentials(authority, certificate, secret)
 
-    def _certify(self, role: str, key: Ed25519PrivateKey, *extensions: x509.ExtensionType) -> bytes:
+    def _certify(self, name: str, key: Ed25519PrivateKey, *extensions: x509.ExtensionType) -> bytes:
         issuer, subject = (
-            x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"Evoflock {one} {self.fleet}")])
-            for one in ("fleet", role)
+            x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, one)]) for one in (self.fleet, name)
         )
         builder = x509.CertificateBuilder(
             issuer, subject, key.public_key(), x509.random_serial_number(), FIRST_DAY, LAST_DAY

@@ -4,14 +4,14 @@ import threading
 from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-import ifaddr
 import zenoh
 
 from evoflock.errors import InputError
 from evoflock.fleet.invites import Invite
-from evoflock.fleet.settings import free_address, zenoh_config
+from evoflock.fleet.settings import free_address, own_hosts, zenoh_config
 from evoflock.robot.sharing import Drop
 
 QUEUE_BYTES, QUEUE_MESSAGES = 48_000_000, 5000
@@ -63,10 +63,13 @@ class Link:
         connect: Sequence[str] = (),
         *,
         discovery: bool = True,
+        router: bool = False,
     ) -> None:
         self.address = free_address(listen)
         self.dropped: Counter[Drop] = Counter()
-        self._config = zenoh_config(invite, self.address, connect, discovery=discovery)
+        self._config = partial(
+            zenoh_config, invite, self.address, connect, discovery=discovery, router=router
+        )
         self._urgent, self._inbox = Backlog(), Backlog()
         # Small messages skip a peer that is not reading. Large ones must wait their turn on the
         # wire, so they go by a thread of their own, where a stalled peer holds up nothing else.
@@ -75,7 +78,7 @@ class Link:
         self._session: zenoh.Session | None = None
         self._lock = threading.Lock()  # over the session and its topics
         self._closed = threading.Event()
-        own_addresses = _own_addresses()
+        own_addresses = own_hosts()
         try:
             self._open()
         except zenoh.ZError:  # its text can hold this host's private key
@@ -128,7 +131,7 @@ class Link:
         self._shut()
 
     def _open(self) -> None:
-        session = zenoh.open(self._config)
+        session = zenoh.open(self._config())
         with self._lock:
             self._session = session
             self._topics = {topic: self._declare(topic) for topic in self._topics}
@@ -138,8 +141,10 @@ class Link:
             session, self._session = self._session, None
             self._topics = dict.fromkeys(self._topics)
         if session:
-            with suppress(zenoh.ZError):  # it times out if a peer has stalled
-                session.close()  # type: ignore[no-untyped-call]
+            # Closing lingers for ten seconds over a connection whose peer has vanished.
+            closing = threading.Thread(target=_close, args=[session], daemon=True)
+            closing.start()
+            closing.join(timeout=1)
 
     def _declare(self, topic: str) -> "zenoh.Subscriber[Any] | None":
         inbox = self._urgent if topic == URGENT else self._inbox
@@ -172,16 +177,16 @@ class Link:
                         express=True,
                     )
 
-    def _follow_network(self, addresses: set[str]) -> None:
-        """Zenoh reads the host's addresses only as it opens, so reopen it when they change."""
+    def _follow_network(self, addresses: list[str]) -> None:
+        """Reopen the session whenever the host's addresses change."""
         while not self._closed.wait(WATCH_SECONDS):
-            before, addresses = addresses, _own_addresses()
+            before, addresses = addresses, own_hosts()
             if addresses != before or self._session is None:
                 self._shut()
                 with suppress(zenoh.ZError):  # the address to listen on may come back
                     self._open()
 
 
-def _own_addresses() -> set[str]:
-    """IPv4 only: IPv6's temporary addresses come and go all day."""
-    return {str(ip.ip) for adapter in ifaddr.get_adapters() for ip in adapter.ips if ip.is_IPv4}
+def _close(session: zenoh.Session) -> None:
+    with suppress(zenoh.ZError):
+        session.close()  # type: ignore[no-untyped-call]

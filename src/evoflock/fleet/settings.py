@@ -4,7 +4,9 @@ import base64
 import re
 import socket
 from collections.abc import Sequence
+from contextlib import suppress
 
+import ifaddr
 import msgspec
 import zenoh
 
@@ -13,6 +15,7 @@ from evoflock.fleet.invites import Invite
 from evoflock.wire.messages import MAX_MESSAGE_BYTES
 
 DEFAULT_PORT = 7447
+EVERYWHERE, LOOPBACK = "0.0.0.0", "127.0.0.1"
 _ADDRESS = re.compile(r"(?P<host>\[[0-9a-fA-F:.]+\]|[\w.-]+)(:(?P<port>\d{1,5}))?", re.ASCII)
 
 
@@ -28,31 +31,52 @@ def free_address(listen: str | None) -> str:
     """Return where to listen. By default that is everywhere, on the usual port if it is free."""
     if listen is None:
         try:
-            return free_address("0.0.0.0")
+            return free_address(EVERYWHERE)
         except InputError:
-            return free_address("0.0.0.0:0")
+            return free_address(f"{EVERYWHERE}:0")
     host, port = host_and_port(listen)
     family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
     try:
         with socket.create_server((host.strip("[]"), port), family=family) as probe:
-            return f"{host}:{probe.getsockname()[1]}"
+            bound, port = probe.getsockname()[:2]
+        return f"[{bound}]:{port}" if family == socket.AF_INET6 else f"{bound}:{port}"
     except (OSError, UnicodeError) as error:
         raise InputError(f"Cannot listen for the fleet on {host}:{port}: {error}.") from error
+
+
+def own_hosts() -> list[str]:
+    """Return this host's usable addresses, loopback last. IPv6's change all day, so IPv4 only."""
+    usable = set()
+    for adapter in ifaddr.get_adapters():
+        for ip in adapter.ips:
+            if ip.is_IPv4:
+                with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
+                    probe.bind((str(ip.ip), 0))
+                    usable.add(str(ip.ip))
+    return sorted(usable, key=lambda host: (host == LOOPBACK, host))
 
 
 def zenoh_config(
     invite: Invite, listen: str, connect: Sequence[str], *, discovery: bool, router: bool = False
 ) -> zenoh.Config:
     authority, certificate, key = (base64.b64encode(pem).decode() for pem in invite.credentials())
+    # Zenoh lists the host's addresses once in a process's life, and would miss a network that
+    # comes up later. So it is given them one by one.
+    host, port = host_and_port(listen)
+    usable = own_hosts()
+    hosts = usable if host == EVERYWHERE else [host]
+    scouting = [host] if host in usable else [one for one in usable if one != LOOPBACK] or usable
+    multicast = {"enabled": discovery and bool(scouting), "interface": ",".join(scouting)}
     settings = {
         "mode": "router" if router else "peer",
-        "listen": {"endpoints": [_endpoint(listen)]},
+        "listen": {"endpoints": [f"tls/{one}:{port}" for one in hosts]},
         "connect": {
             "endpoints": [_endpoint(address) for address in connect],
             "retry": {"period_init_ms": 250, "period_max_ms": 2000, "period_increase_factor": 2},
         },
         "open": {"return_conditions": {"connect_scouted": False, "declares": False}},
-        "scouting": {"multicast": {"enabled": discovery}, "gossip": {"enabled": discovery}},
+        "scouting": {"multicast": multicast, "gossip": {"enabled": discovery}},
+        "access_control": _members_only(invite),
         "timestamping": {"enabled": False},
         "transport": {
             "shared_memory": {"enabled": False},  # it would pass messages outside TLS
@@ -74,6 +98,24 @@ def zenoh_config(
         },
     }
     return zenoh.Config.from_json5(msgspec.json.encode(settings).decode())
+
+
+def _members_only(invite: Invite) -> dict[str, object]:
+    """When it dials out, Zenoh also trusts the web's public authorities, so check the name too."""
+    rule = {
+        "id": "talk",
+        "messages": ["put", "declare_subscriber"],
+        "flows": ["ingress", "egress"],
+        "permission": "allow",
+        "key_exprs": ["**"],
+    }
+    return {
+        "enabled": True,
+        "default_permission": "deny",
+        "rules": [rule],
+        "subjects": [{"id": "members", "cert_common_names": [invite.host_name]}],
+        "policies": [{"rules": ["talk"], "subjects": ["members"]}],
+    }
 
 
 def _endpoint(address: str) -> str:

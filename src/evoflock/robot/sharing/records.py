@@ -32,8 +32,8 @@ from evoflock.robot.sharing.messages import (
 )
 
 MAX_PUSHED = 32  # more than this at once is an import, which peers pull at their own pace
-FIRST_BATCH = 16
-BRISK_SECONDS = 0.4  # an answer within this doubles the next batch, and a slower one halves it
+MIN_BATCH = 16
+BRISK_SECONDS = 0.5  # an answer within this doubles the next batch, and a slower one halves it
 PATIENCE_SECONDS = (1.0, 16.0)  # doubles with each answer that fails to come
 _ID = re.compile("[0-9a-f]{32}")
 
@@ -85,7 +85,7 @@ class RecordSync:
         self._heard: set[str] = set()  # came from peers, and not indexed yet
         self._leads: dict[str, int] = {}  # digests of peers that may have news, by address
         self._pull: _Pull | None = None
-        self._batch, self._patience = FIRST_BATCH, PATIENCE_SECONDS[0]
+        self._batch, self._patience = MIN_BATCH, PATIENCE_SECONDS[0]
         self._started = False
 
     @property
@@ -124,7 +124,8 @@ class RecordSync:
                     self._take(record)
                 if wanted and pull and pull.asked:
                     brisk = now - pull.asked_at < BRISK_SECONDS
-                    self._batch = min(self._batch * 2, MAX_BATCH) if brisk else -(-self._batch // 2)
+                    batch = self._batch * 2 if brisk else self._batch // 2
+                    self._batch = min(max(batch, MIN_BATCH), MAX_BATCH)
                     self._ask(pull, now)
 
     def poll(self, now: float, stored: int) -> bool:
@@ -141,7 +142,7 @@ class RecordSync:
         if 0 < len(news) <= MAX_PUSHED:
             self._outbox.append((EVERYONE, Records(self._to_send(news))))
         if self._pull and now - self._pull.asked_at > self._patience:
-            self._pull, self._batch = None, -(-self._batch // 2)
+            self._pull, self._batch = None, MIN_BATCH
             self._patience = min(2 * self._patience, PATIENCE_SECONDS[1])
         while self._leads and not self._pull:
             source = next(iter(self._leads))

@@ -1,0 +1,53 @@
+"""Fleets: `new_fleet`, `show_fleet` and `fleet_router`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from evoflock.errors import InputError
+from evoflock.fleet.invites import Invite, read_invite, write_invite
+from evoflock.fleet.link import Link
+from evoflock.formats.files import Location
+
+
+class Fleet(msgspec.Struct):
+    file: str
+    fleet: str  # a public name: invites to the same fleet have the same one
+
+
+class Router(msgspec.Struct):
+    fleet: str
+    address: str
+
+
+def new_fleet(invite: Location) -> Fleet:
+    """Found a fleet by writing its invite, in a file that only its owner can read."""
+    path = Path(invite)
+    if path.is_file():
+        raise InputError(
+            f"{path} already exists, and may be the only way into a fleet. "
+            f"Name another file, or delete that one first."
+        )
+    write_invite(path, Invite())
+    return show_fleet(path)
+
+
+def show_fleet(invite: Location) -> Fleet:
+    """Check an invite, and name its fleet."""
+    return Fleet(str(invite), read_invite(Path(invite)).fleet)
+
+
+@contextmanager
+def fleet_router(
+    invite: Location,
+    *,
+    listen: str | None = None,
+    connect: Sequence[str] = (),
+    discovery: bool = True,
+) -> Iterator[Router]:
+    """Run a Zenoh router, which joins this site's robots to those of other routers' sites."""
+    opened = read_invite(Path(invite))
+    with closing(Link(opened, listen, connect, discovery=discovery, router=True)) as link:
+        yield Router(opened.fleet, link.address)
