@@ -33,7 +33,7 @@ def action_of(folder: Folder, mapping: Mapping[str, Action]) -> Action | None:
     return None
 
 
-def read(folders: Sequence[Folder], log: Log) -> None:
+def read(folders: Sequence[Folder], log: Log, path: Path) -> None:
     entries = []
     for folder in folders:
         names = folder.pictures()
@@ -46,16 +46,17 @@ def read(folders: Sequence[Folder], log: Log) -> None:
         else:
             log.skip("outside the class folders", len(names))
     if not entries:
-        raise _no_action(sorted({folder.name for folder in folders} - {""}))
+        raise _no_action(path, sorted({folder.name for folder in folders} - {""}))
     log.add(in_recorded_order(entries))
 
 
-def _no_action(classes: list[str]) -> InputError:
+def _no_action(path: Path, classes: list[str]) -> InputError:
     shown = classes[:8]
     options = (shlex.quote(f"{name}={JETBOT_CLASSES.get(name, 'ACTION')}") for name in shown)
     return InputError(
-        f"No folder of pictures is named after an action ({', '.join(Action)}). Say what each "
-        f"one means: --map {' --map '.join(options)}{' and so on' if shown != classes else ''}"
+        f"{path} has no driving log, and none of its folders is named after an action "
+        f"({', '.join(Action)}). Say what each one means: "
+        f"--map {' --map '.join(options)}{' and so on' if shown != classes else ''}"
     )
 
 

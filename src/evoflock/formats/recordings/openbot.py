@@ -1,6 +1,7 @@
 """OpenBot's recordings, from the Android app or from Python: `sensor_data/` and `images/`."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from decimal import Decimal
 
 from evoflock.formats.recordings.log import DAMAGED_RECORD, Entry, Log, action_under_way, clamped
@@ -19,17 +20,19 @@ def holds(folder: Folder) -> bool:
 
 
 def read(folder: Folder, log: Log) -> None:
-    controls = sorted(_rows(folder.text("ctrllog.txt"), 3, log), key=lambda row: row[0])
-    stamps = [row[0] for row in controls]
-    whole_numbers = all(side == int(side) for row in controls for side in row[1:])
-    from_app = whole_numbers and any(abs(side) > 1 for row in controls for side in row[1:])
-    scale = _APP_FULL_SCALE if from_app else 1
+    controls = _controls(folder, log)
+    stamps = sorted(controls)
     pictures, entries = folder.parent().child("images"), []
-    for stamp, number in _rows(folder.text("rgbframes.txt"), 2, log):
-        if not (place := bisect_right(stamps, stamp + _TOLERANCE_NS)):
-            log.skip("no control recorded yet")
+    for row in _rows(folder.text("rgbframes.txt"), 2):
+        if row is None:
+            log.skip(DAMAGED_RECORD)
             continue
-        left, right = (float(side) / scale for side in controls[place - 1][1:])
+        stamp, number = row
+        place = bisect_right(stamps, stamp + _TOLERANCE_NS)
+        if not (sides := place and controls[stamps[place - 1]]):
+            log.skip("no control recorded for it")
+            continue
+        left, right = sides
         # How sharply the path bends, at any speed: ±1 once one side stands or reverses.
         motion = clamped((left + right) / 2, (left - right) / (abs(left) + abs(right) or 1))
         pivot = action_under_way(motion.steering) if left * right < 0 else None
@@ -39,12 +42,29 @@ def read(folder: Folder, log: Log) -> None:
     log.add(entries)
 
 
-def _rows(text: str, columns: int, log: Log) -> list[list[Decimal]]:
-    """Return the rows exactly: a float cannot hold nanoseconds since 1970."""
-    rows = []
-    for row in filter(None, map(cells, text.splitlines())):
-        if len(row) == columns and all(map(is_number, row)):
-            rows.append([Decimal(cell) for cell in row])
-        elif (rows or is_number(row[0])) and not row[0].lower().startswith("timestamp"):
+def _controls(folder: Folder, log: Log) -> dict[Decimal, list[float]]:
+    """Return the two sides, from −1 to 1, by the time from which they hold; none if unknown."""
+    controls: dict[Decimal, list[Decimal]] = {}
+    stamp = Decimal(0)
+    for row in _rows(folder.text("ctrllog.txt"), 3):
+        if row and max(map(abs, row[1:])) <= _APP_FULL_SCALE:
+            stamp = row[0]
+            controls[stamp] = row[1:]
+        else:  # the control before a lost one must not be held in its place
             log.skip(DAMAGED_RECORD)
-    return rows
+            controls[stamp + _TOLERANCE_NS + 1] = []
+    values = [side for sides in controls.values() for side in sides]
+    from_app = all(side == int(side) for side in values) and any(abs(side) > 1 for side in values)
+    scale = _APP_FULL_SCALE if from_app else 1
+    return {stamp: [float(side) / scale for side in sides] for stamp, sides in controls.items()}
+
+
+def _rows(text: str, columns: int) -> Iterator[list[Decimal] | None]:
+    """Yield each row, or None for a damaged one. A float cannot hold nanoseconds since 1970."""
+    started = False
+    for row in filter(None, map(cells, text.splitlines())):
+        started |= is_number(row[0])
+        if len(row) == columns and all(map(is_number, row)):
+            yield [Decimal(cell) for cell in row]
+        elif started and not row[0].lower().startswith("timestamp"):
+            yield None

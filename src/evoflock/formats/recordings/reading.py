@@ -10,17 +10,20 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from evoflock.errors import InputError
-from evoflock.formats.pictures import decode_picture
+from evoflock.formats.pictures import decode_small
 from evoflock.formats.recordings import class_folders, legacy_tub, openbot, targets, tub, udacity
 from evoflock.formats.recordings.log import DAMAGED_PICTURE, Labelled, Log
 from evoflock.formats.recordings.source import Source, open_source
 from evoflock.learn.actions import Action
+from evoflock.learn.arrays import Bytes
+from evoflock.learn.frames import squeeze
 from evoflock.learn.lessons import Lesson
 from evoflock.progress import Progress, silent
 
 MAX_LESSONS = 200_000
 _LOGGED_FORMATS = (tub, legacy_tub, openbot, udacity)
-_BATCH = 64
+_THREADS = min(os.cpu_count() or 1, 4)
+_ROUND, _BATCH = 512, 16  # pictures
 
 
 class Recording(NamedTuple):
@@ -84,7 +87,7 @@ def _read_logs(path: Path, source: Source, log: Log) -> str:
         targets.read(albums, log)
         return targets.NAME
     if any(folder.name for folder in albums):
-        class_folders.read(albums, log)
+        class_folders.read(albums, log, path)
         return class_folders.NAME
     if not folders:
         raise InputError(f"{path} is empty.")
@@ -99,17 +102,19 @@ def _read_logs(path: Path, source: Source, log: Log) -> str:
 def _decode(source: Source, entries: Sequence[Labelled], progress: Progress) -> list[bytes]:
     """Return each entry's pixels, which are empty where the picture is damaged."""
 
-    def pixels(entry: Labelled) -> bytes:
+    def decode(entry: Labelled) -> Bytes | None:
         try:
-            return decode_picture(source.read(entry.file)).tobytes()
+            return decode_small(source.read(entry.file))
         except InputError:
-            return b""
+            return None
 
-    batches = [entries[start : start + _BATCH] for start in range(0, len(entries), _BATCH)]
     decoded: list[bytes] = []
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        for batch in pool.map(lambda batch: list(map(pixels, batch)), batches):
-            decoded += batch
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for start in range(0, len(entries), _ROUND):
+            batches = (entries[at : at + _BATCH] for at in range(start, start + _ROUND, _BATCH))
+            # Squeezing is many short NumPy calls. Beside other threads, each would wait its turn.
+            for batch in list(pool.map(lambda batch: list(map(decode, batch)), batches)):
+                decoded += [b"" if small is None else squeeze(small).tobytes() for small in batch]
             progress("Reading pictures", len(decoded), len(entries))
     return decoded
 

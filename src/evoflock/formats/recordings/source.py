@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evoflock.errors import InputError
@@ -108,10 +108,11 @@ def _walk(top: Path) -> Iterator[str]:
         for entry in os.scandir(place):
             if (count := count + 1) > MAX_FILES:
                 raise _too_many_files(top)
-            if entry.is_file():
-                yield folder + entry.name
-            elif entry.is_dir() and not entry.name.startswith("."):
-                pending.append(f"{folder}{entry.name}/")
+            with suppress(OSError):  # a link to itself
+                if entry.is_file():
+                    yield folder + entry.name
+                elif entry.is_dir() and not entry.name.startswith("."):
+                    pending.append(f"{folder}{entry.name}/")
 
 
 def _read_file(path: str) -> bytes:

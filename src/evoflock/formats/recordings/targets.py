@@ -10,7 +10,8 @@ from evoflock.formats.recordings.snapshots import in_recorded_order, time_in
 from evoflock.formats.recordings.source import Folder
 
 NAME = "JetBot or JetRacer targets"
-_TARGET = re.compile(r"(xy_)?(-?[0-9]{1,4})_(-?[0-9]{1,4})_[^_]+")
+# Without the prefix, a plain number in place of the UUID means some other name, such as a date.
+_TARGET = re.compile(r"(xy_)?(-?[0-9]{1,4})_(-?[0-9]{1,4})_(?(1)|(?![0-9]+\.))[^_]+")
 _GAMEPAD_RANGE = 100  # until December 2020, JetBot's gamepad notebook stored 0 to 100 instead
 
 

@@ -47,6 +47,8 @@ def _readings(row: list[str]) -> Iterator[tuple[float, float]]:
 
     In some languages the simulator writes decimal commas, which cut a number into two cells.
     """
+    if any("." in cell for cell in row):  # decimal points, so any further cells are someone's notes
+        row = row[:4]
     if not 4 <= len(row) <= 8 or not all(map(is_number, row)):
         return
     for cuts in combinations(range(1, len(row)), 3):

@@ -1,0 +1,80 @@
+import json
+from itertools import accumulate
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from evoflock.errors import InputError
+from evoflock.formats.recordings import read_recording, write_class_folders, write_tub
+from evoflock.learn.actions import ACTIONS, Motion
+from evoflock.learn.frames import FRAME_BYTES
+from evoflock.learn.lessons import Kind, Lesson
+
+WRITERS = pytest.mark.parametrize("write", [write_tub, write_class_folders])
+
+
+def taught(count):
+    random = np.random.default_rng(0)
+    return [
+        Lesson(
+            pixels=random.bytes(FRAME_BYTES),
+            action=ACTIONS[-n % 5],
+            robot="r",
+            counter=n + 1,
+            motion=Motion(-0.5, 0.125) if n % 2 else None,
+            skill='<b>"grüner" Ball</b>',
+            time=1_700_000_000.25 + n,
+        )
+        for n in range(count)
+    ]
+
+
+def fields(lessons, *names):
+    return [[getattr(lesson, name) for name in names] for lesson in lessons]
+
+
+@pytest.mark.parametrize(
+    ("write", "kept"), [(write_tub, ["motion", "skill", "time"]), (write_class_folders, [])]
+)
+def test_an_export_reads_back_as_it_was_taught(tmp_path, write, kept):
+    lessons = taught(12)
+    left_out = [replace(lessons[0], kind=kind) for kind in (Kind.BAD, Kind.SAMPLE)]
+    assert write([*left_out, replace(lessons[0], pixels=b""), *lessons], tmp_path / "a/b") == 12
+    names = ["pixels", "action", *kept]
+    assert fields(read_recording(tmp_path).lessons, *names) == fields(lessons, *names)
+
+
+def test_an_exported_tub_is_laid_out_as_donkeycar_reads_it(tmp_path):
+    write_tub(taught(1) * 1002, tmp_path)
+    manifest = map(json.loads, (tmp_path / "manifest.json").read_text().splitlines())
+    inputs, types, _, _, catalogs = manifest
+    assert dict(zip(inputs, types, strict=True))["cam/image_array"] == "image_array"
+    assert (catalogs["current_index"], len(catalogs["paths"])) == (1002, 2)
+    catalog = (tmp_path / catalogs["paths"][1]).read_bytes()
+    index = json.loads((tmp_path / "catalog_1.catalog_manifest").read_text())
+    start, end = accumulate(index["line_lengths"])
+    record = json.loads(catalog[start:end])
+    assert (index["start_index"], record["_index"], end) == (1000, 1001, len(catalog))
+    assert set(inputs) < set(record)
+    assert (tmp_path / "images" / record["cam/image_array"]).is_file()
+
+
+@WRITERS
+def test_an_export_never_touches_what_is_there(tmp_path, write):
+    (tmp_path / "mine.txt").write_text("mine")
+    for target in (tmp_path, tmp_path / "mine.txt"):
+        with pytest.raises(InputError, match="exists already"):
+            write(taught(1), target)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@WRITERS
+def test_a_full_disk_leaves_no_half_export(tmp_path, write, monkeypatch):
+    def fail(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("pathlib.Path.write_bytes", fail)
+    with pytest.raises(InputError, match="No space left"):
+        write(taught(3), tmp_path)
+    assert not any(tmp_path.iterdir())
