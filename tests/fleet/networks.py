@@ -1,7 +1,10 @@
 """A LAN of network namespaces. Nothing in it can reach, or be reached from, the real network."""
 
+import ctypes
 import secrets
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from tests import needs
 
@@ -26,7 +29,7 @@ class Lan:
                     self._switch,
                     f"link add port{number} up master lan type veth peer name eth0 netns {host}",
                 )
-                self._configure(host, "link set lo up", "link set eth0 up")
+                self._configure(host, "link set lo up", "link set eth0 up gso_max_segs 1")
                 self.give_address(number, self.address(number))
         except BaseException:
             self.__exit__()
@@ -45,6 +48,17 @@ class Lan:
         """Return the words that make a command run on that host."""
         return [self._ip, "netns", "exec", self._hosts[host]]
 
+    def call(self, host, function, *arguments, **options):
+        """Call a function on a thread whose new sockets belong to that host."""
+
+        def inside():
+            with Path("/run/netns", self._hosts[host]).open() as namespace:
+                assert ctypes.CDLL(None).setns(namespace.fileno(), 0) == 0
+            return function(*arguments, **options)
+
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(inside).result()
+
     def give_address(self, host, address):
         self._configure(
             self._hosts[host],
@@ -55,8 +69,7 @@ class Lan:
 
     def impair(self, host, *, loss=0, cut_from=()):
         """Drop a percentage of the packets that reach a host, and all from some other hosts."""
-        rules = [f"iifname eth0 numgen random mod 100 < {loss} drop"] if loss < 100 else []
-        rules += ["iifname eth0 drop"] if loss == 100 else []
+        rules = [f"iifname eth0 numgen random mod 100 < {loss} drop"]
         rules += [f"ip saddr {self.address(other)} drop" for other in cut_from]
         script = "\n".join(
             [
