@@ -1,0 +1,20 @@
+"""Getting a host ready for phones: `prepare`."""
+
+import msgspec
+
+from evoflock.console.phone import runtime
+from evoflock.console.phone.fetching import fetch_missing
+from evoflock.progress import Progress, silent
+
+
+class Prepared(msgspec.Struct):
+    folder: str
+    fetched: list[str]  # empty if all was there already
+    bytes: int
+
+
+def prepare(*, site: str | None = None, progress: Progress = silent) -> Prepared:
+    """Fetch the Python that phones run, so that this host can serve it without the internet."""
+    fetched, folder = fetch_missing(site, progress), runtime.folder()
+    size = sum((folder / name).stat().st_size for name in runtime.PINS)
+    return Prepared(str(folder), fetched, size)

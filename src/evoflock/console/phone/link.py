@@ -1,0 +1,194 @@
+"""The host's end of a phone's WebSocket."""
+
+import asyncio
+import time
+from collections import deque
+from contextlib import suppress
+from itertools import count
+
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from evoflock.console.console import Console
+from evoflock.console.guard import Bucket
+from evoflock.console.phone.gaze import Gaze
+from evoflock.errors import InputError
+from evoflock.fleet.switchboard import Line
+from evoflock.robot.power import REST
+from evoflock.robot.requests import Attend, Done, Fault, Refused, Reply, Request
+from evoflock.robot.status import Snapshot
+from evoflock.wire.phone_link import (
+    DOWN,
+    SILENCE_SECONDS,
+    UP,
+    Answer,
+    Ask,
+    Beat,
+    Down,
+    Powered,
+    Pulse,
+    Shared,
+    SpareMotors,
+    Up,
+)
+
+MAX_PHONES = 40
+PULSE_SECONDS = 0.1
+LATE_POWER_SECONDS = 0.4
+MAX_QUEUED_BYTES = 8_000_000  # of the fleet's messages; sharing asks again for what is dropped
+MESSAGES_A_SECOND = 1000
+REFUSED = 4000  # a close code: the page shows the reason, and does not call again
+_GONE = Refused(error="The phone is out of reach.", fault=Fault.NOT_NOW)
+
+
+class Phones:
+    """The phones that are connected, and which of them has the host's motors."""
+
+    def __init__(self, console: Console) -> None:
+        self.console = console
+        self.by_id: dict[str, PhoneLink] = {}
+        self.borrower: PhoneLink | None = None
+
+    async def serve(self, socket: WebSocket) -> None:
+        """Make a phone a robot of this host until it leaves or falls silent."""
+        code, reason = 1000, ""
+        try:
+            first = await _receive(socket)
+            if not (isinstance(first, Beat) and first.snapshot):
+                raise InputError("A phone must begin by saying who it is.")
+            if earlier := self.by_id.get(first.snapshot.status.id):
+                earlier.leave()  # it is back before its old connection was known to be dead
+            if len(self.by_id) >= MAX_PHONES:
+                raise InputError(f"A host takes at most {MAX_PHONES} phones.")
+            await PhoneLink(self, socket, first.snapshot, first.clock).serve()
+        except* InputError as errors:
+            code, reason = REFUSED, str(errors.exceptions[0]).encode("ascii", "replace").decode()
+        except* (WebSocketDisconnect, TimeoutError):
+            pass
+        with suppress(RuntimeError, WebSocketDisconnect):  # the phone may have closed it first
+            await socket.close(code, reason[:120])
+
+
+class PhoneLink:
+    """A phone as the console sees it: a snapshot, and requests that it answers."""
+
+    def __init__(self, phones: Phones, socket: WebSocket, snapshot: Snapshot, clock: float) -> None:
+        self.snapshot = snapshot
+        self._phones, self._console, self._socket = phones, phones.console, socket
+        self._id, self._heard = snapshot.status.id, clock
+        self._numbers, self._gaze = count(), Gaze()
+        self._replies: dict[int, asyncio.Future[Reply]] = {}
+        self._urgent: deque[bytes] = deque()
+        self._shared: deque[bytes] = deque()
+        self._stirred = asyncio.Event()
+        self._name = self._console.roster.join(self)
+        phones.by_id[self._id] = self
+
+    async def ask(self, request: Request) -> Reply:
+        if not self._present:
+            return _GONE
+        number = next(self._numbers)
+        self._send(Ask(number, request, self._heard))
+        if isinstance(request, Attend):  # so that a slow phone holds up no list of robots
+            if request.looking:
+                self._gaze.looked_at = time.monotonic()
+            return Done()
+        self._replies[number] = reply = asyncio.get_running_loop().create_future()
+        try:
+            return await reply
+        finally:
+            del self._replies[number]
+
+    async def serve(self) -> None:
+        host, soon = self._console.host, asyncio.get_running_loop().call_soon_threadsafe
+
+        def share(data: bytes) -> None:
+            with suppress(RuntimeError):  # the server has shut down
+                soon(self._queue_shared, data)
+
+        line = await host.call(lambda now: host.board.add_phone(share))
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for job in (
+                    self._listen(line),
+                    self._pulse(),
+                    self._write(),
+                    self._gaze.follow(self),
+                ):
+                    tasks.create_task(job)
+        finally:
+            self.leave()
+            host.submit(lambda now: host.board.remove_phone(line))
+
+    def leave(self) -> None:
+        if not self._present:
+            return
+        del self._phones.by_id[self._id]
+        self._console.roster.leave(self._name)
+        if self._phones.borrower is self and self._console.spare_motors:
+            self._phones.borrower = None
+            self._console.spare_motors.drive(REST)
+        for number in self._replies:
+            self._settle(number, _GONE)
+
+    @property
+    def _present(self) -> bool:
+        return self._phones.by_id.get(self._id) is self
+
+    async def _listen(self, line: Line) -> None:
+        bucket = Bucket(MESSAGES_A_SECOND, 2 * MESSAGES_A_SECOND)
+        while (message := await _receive(self._socket)) and self._present:
+            if not bucket.allows():
+                raise InputError("The phone sent messages too fast.")
+            await self._take(message, line)
+        raise WebSocketDisconnect
+
+    async def _take(self, message: Up, line: Line) -> None:
+        host, motors = self._console.host, self._console.spare_motors
+        match message:
+            case Beat():
+                self._heard = message.clock
+                if message.snapshot:
+                    self.snapshot = self._gaze.added_to(message.snapshot)
+            case Answer(number, reply):
+                self._settle(number, reply)
+            case Shared(data):
+                await host.call(lambda now: host.board.from_phone(line, data, now))
+            case Powered(power, heard) if motors and self._phones.borrower in (None, self):
+                self._phones.borrower = self
+                motors.drive(power if time.monotonic() - heard < LATE_POWER_SECONDS else REST)
+
+    def _settle(self, number: int, reply: Reply) -> None:
+        if (future := self._replies.get(number)) and not future.done():
+            future.set_result(reply)
+
+    async def _pulse(self) -> None:
+        while True:
+            motors, free = self._console.spare_motors, self._phones.borrower in (None, self)
+            spare = SpareMotors(motors.chassis, motors.status) if motors and free else None
+            self._send(Pulse(time.monotonic(), self._name, spare))
+            await asyncio.sleep(PULSE_SECONDS)
+
+    def _send(self, message: Down) -> None:
+        self._urgent.append(DOWN.pack(message))
+        self._stirred.set()
+
+    def _queue_shared(self, data: bytes) -> None:
+        if sum(map(len, self._shared)) < MAX_QUEUED_BYTES:
+            self._shared.append(DOWN.pack(Shared(data)))
+            self._stirred.set()
+
+    async def _write(self) -> None:
+        """A stop never waits in this queue behind a newcomer's lessons."""
+        while await self._stirred.wait():
+            self._stirred.clear()
+            while queue := self._urgent or self._shared:
+                async with asyncio.timeout(4 * SILENCE_SECONDS):
+                    await self._socket.send_bytes(queue.popleft())
+
+
+async def _receive(socket: WebSocket) -> Up:
+    async with asyncio.timeout(SILENCE_SECONDS):
+        event = await socket.receive()
+    if event["type"] == "websocket.disconnect":
+        raise WebSocketDisconnect
+    return UP.unpack(event.get("bytes") or b"", "What the phone sent")

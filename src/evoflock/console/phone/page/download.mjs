@@ -1,0 +1,45 @@
+// Loads Python from the host. Browsers keep no HTTP cache for a self-signed certificate, so the
+// large files go into the Cache API, and cross the Wi-Fi once.
+
+import { install } from "./python.mjs";
+
+async function download(address) {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`The host did not send ${address}.`);
+  return response;
+}
+
+/** Return the files as Blobs, by name. The cache is only a saving, so its failures are ignored. */
+async function cachedFiles(folder, sizes, progress) {
+  for (const name of await caches.keys()) if (name !== folder) await caches.delete(name);
+  const cache = await caches.open(folder).catch(() => null);
+  const wanted = Object.entries(sizes).filter(([name]) => !name.endsWith(".mjs"));
+  const total = wanted.reduce((sum, [, size]) => sum + size, 0);
+  const files = new Map();
+  let done = 0;
+  for (const [name, size] of wanted) {
+    let file = await (await cache?.match(folder + name))?.blob();
+    if (file?.size !== size) {
+      file = await (await download(folder + name)).blob();
+      await cache?.put(folder + name, new Response(file)).catch(() => {});
+    }
+    files.set(name, file);
+    progress((0.8 * (done += size)) / total);
+  }
+  return files;
+}
+
+export async function loadPython({ runtime, sizes }, progress) {
+  const files = await cachedFiles(runtime, sizes, progress);
+  const own = await download("/phone/evoflock.zip");
+  const { loadPyodide } = await import(`${runtime}pyodide.mjs`);
+  // Pyodide takes its WebAssembly only by fetching it, and ignores this type on its other files.
+  const headers = { "Content-Type": "application/wasm" };
+  self.fetch = async (address) => new Response(files.get(String(address).split("/").pop()), { headers });
+  const pyodide = await loadPyodide({ indexURL: runtime, packageBaseUrl: runtime });
+  const wheels = [...files].filter(([name]) => name.endsWith(".whl")).map(([, file]) => file);
+  install(pyodide, await Promise.all([...wheels, own].map((file) => file.arrayBuffer())));
+  files.clear();
+  progress(0.9);
+  return pyodide;
+}

@@ -1,0 +1,175 @@
+// The phone's screen. It carries frames to the worker, and the worker's bytes to the motors.
+
+import { chooseBluetooth } from "./bluetooth.mjs";
+import { Board } from "./board.mjs";
+import { Camera } from "./camera.mjs";
+import { chooseUsb } from "./usb.mjs";
+
+const HUNG_MS = 20_000;
+const AGAIN = "Press Start to go on, or reload this page.";
+const SCAN = "In the console, press Add a robot and scan that code.";
+
+const element = (id) => document.getElementById(id);
+const say = (sentence) => (element("notice").textContent = sentence);
+
+function unfitness() {
+  if (!isSecureContext) {
+    return "A browser gives its camera only to an https address. Start Evoflock with --host 0.0.0.0, and scan its code again.";
+  }
+  const needed = [
+    window.WebAssembly,
+    window.indexedDB,
+    navigator.locks,
+    navigator.mediaDevices,
+    HTMLVideoElement.prototype.requestVideoFrameCallback,
+  ];
+  return needed.every(Boolean)
+    ? ""
+    : "This browser cannot run a robot. Use a current Chrome on Android, or Safari on an iPhone.";
+}
+
+/** Move the token out of the address bar, and keep it for a reload. */
+function takeToken() {
+  const given = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (given) sessionStorage.setItem("phone-token", given);
+  history.replaceState(null, "", location.pathname);
+  return sessionStorage.getItem("phone-token") ?? "";
+}
+
+async function briefingFor(token) {
+  const headers = { Authorization: `Bearer ${encodeURIComponent(token)}` };
+  const response = await fetch("/api/phone", { headers }).catch(() => {
+    throw new Error("The host does not answer. Check that it runs, and that both are on one Wi-Fi.");
+  });
+  if ([401, 403].includes(response.status)) throw new Error(`This link adds no robot. ${SCAN}`);
+  const answer = await response.json();
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
+}
+
+async function keepAwake() {
+  try {
+    await navigator.wakeLock.request("screen");
+  } catch {
+    say("The screen may lock, which stops the robot. Turn off battery saving and the screen timeout.");
+  }
+}
+
+/** Run the robot. This ends only by throwing what has gone wrong. */
+function run(camera, briefing, token, name) {
+  const worker = new Worker("/phone/worker.mjs", { type: "module" });
+  const call = (method, ...values) => worker.postMessage({ method, values });
+  const board = new Board(call);
+  const listening = new AbortController();
+  const listen = (target, event, handler) =>
+    target.addEventListener(event, handler, { signal: listening.signal });
+  let fail, hung;
+
+  // The motors rest at once, without waiting for the worker to agree.
+  function stop(method, ...values) {
+    board.rest();
+    call(method, ...values);
+  }
+  function pauseOrResume() {
+    const why = document.hidden ? "The phone's screen is locked, or shows another page." : camera.trouble;
+    stop("pause", why);
+  }
+  const connectBy = (choose) => () => {
+    say("");
+    choose(briefing).then((open) => open && board.connect(open), (error) => say(error.message));
+  };
+
+  const handlers = {
+    loading: (share) => (element("loading").control.value = share),
+    rest(bytes) {
+      board.restBytes = bytes;
+      element("welcome").hidden = true;
+      element("robot").hidden = false;
+      camera.onchange = pauseOrResume;
+      camera.play();
+      pauseOrResume();
+    },
+    look(asked) {
+      clearTimeout(hung);
+      hung = setTimeout(() => document.hidden || fail(new Error(`The robot's Python hangs. ${AGAIN}`)), HUNG_MS);
+      const picture = camera.grab();
+      worker.postMessage({ picture, asked }, picture ? [picture.rgba.buffer] : []);
+    },
+    board: (bytes) => board.write(bytes),
+    screen({ spare, ...texts }) {
+      for (const [id, text] of Object.entries(texts)) element(id).textContent = text;
+      element("spare").hidden = !spare;
+      element("connect").hidden = texts.motors === "ready";
+      element("no-links").hidden = Boolean(navigator.bluetooth || navigator.usb || texts.motors === "ready");
+    },
+    failed: (sentence) => fail(new Error(`${sentence} ${AGAIN}`)),
+  };
+  listen(worker, "message", ({ data: [kind, value] }) => handlers[kind](value));
+  listen(worker, "error", () => handlers.failed("The robot's Python has crashed."));
+  listen(document, "visibilitychange", () => {
+    clearTimeout(hung);
+    pauseOrResume();
+    if (!document.hidden) keepAwake();
+  });
+  listen(window, "pagehide", () => stop("stop"));
+  listen(element("stop"), "pointerdown", () => stop("stop"));
+  listen(element("stop"), "click", () => stop("stop"));
+  listen(element("bluetooth"), "click", connectBy(chooseBluetooth));
+  listen(element("usb"), "click", connectBy(chooseUsb));
+  listen(element("spare"), "click", () => {
+    board.disconnect();
+    call("use_motors", "host");
+  });
+  worker.postMessage({ start: { ...briefing, token, name } });
+
+  return new Promise((_, reject) => (fail = reject)).finally(() => {
+    listening.abort();
+    worker.terminate();
+    clearTimeout(hung);
+    board.disconnect();
+    element("robot").hidden = true;
+  });
+}
+
+async function start(lock) {
+  if (!lock) throw new Error("This phone is already a robot in another tab. Close that one first.");
+  const name = element("welcome").elements.called.value.trim() || "phone";
+  const token = takeToken();
+  localStorage.setItem("phone-name", name);
+  keepAwake();
+  const briefing = await briefingFor(token);
+  const camera = new Camera(document.querySelector("video"));
+  try {
+    await camera.open();
+    navigator.storage?.persist(); // so that the browser does not clear the lessons to make room
+    element("loading").hidden = false;
+    await run(camera, briefing, token, name);
+  } finally {
+    camera.close();
+  }
+}
+
+function welcome() {
+  const form = element("welcome");
+  const problem = unfitness() || (takeToken() ? "" : `This address lacks its token. ${SCAN}`);
+  say(problem);
+  element("start").disabled = Boolean(problem);
+  element("bluetooth").hidden = !navigator.bluetooth;
+  element("usb").hidden = !navigator.usb;
+  form.elements.called.value = localStorage.getItem("phone-name") ?? "phone";
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    say("");
+    element("start").disabled = true;
+    await navigator.locks.request("robot", { ifAvailable: true }, start).catch((error) => say(error.message));
+    form.hidden = element("start").disabled = false;
+    element("loading").hidden = true;
+  };
+}
+
+addEventListener("hashchange", () => element("robot").hidden && welcome());
+try {
+  welcome();
+} catch {
+  say("This browser lets the page store nothing. Allow cookies and site data for it, and reload.");
+}

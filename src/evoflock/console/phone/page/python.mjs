@@ -1,0 +1,43 @@
+// Evoflock's own Python under Pyodide. Nothing here needs a browser, so the benchmark uses it too.
+
+const BRIDGE = `
+from pyodide.ffi import JsBuffer, to_js
+from evoflock.wire.onboard.phone import Phone
+from evoflock.wire.onboard.shelf import Shelf
+
+shelf = Shelf()
+
+def put_back(key, value):
+    shelf.put_back(key, value.to_bytes())
+
+def start(*values):
+    global phone
+    phone = Phone(shelf, *values)
+
+def call(method, *values):
+    plain = (value.to_bytes() if isinstance(value, JsBuffer) else value for value in values)
+    return to_js([getattr(phone, method)(*plain), phone.effects()])
+
+to_js([put_back, start, call])
+`;
+
+/** Unpack wheels and zips, each given as an ArrayBuffer, to where Python imports from. */
+export function install(pyodide, archives) {
+  const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
+  for (const archive of archives) pyodide.unpackArchive(archive, "zip", { extractDir });
+}
+
+/**
+ * Start the robot of wire/onboard/phone.py on what was `stored`. Return a function that calls one of
+ * its methods with the time, hands each effect to that one of the `outlets`, and returns its result.
+ */
+export async function startRobot(pyodide, { stored, name, terms, clock, outlets }) {
+  const [putBack, start, call] = pyodide.runPython(BRIDGE);
+  for await (const [key, value] of stored) putBack(key, value);
+  start(name, JSON.stringify(terms), Date.now() / 1000 - clock());
+  return (method, ...values) => {
+    const [result, effects] = call(method, clock(), ...values);
+    for (const [outlet, value] of effects) outlets[outlet](value);
+    return result;
+  };
+}

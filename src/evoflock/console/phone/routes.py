@@ -1,0 +1,79 @@
+"""The phone's page, the files that it loads, and its WebSocket."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response, WebSocket
+from fastapi.responses import FileResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+
+from evoflock.console.console import PHONE, Console
+from evoflock.console.guard import HEADERS, OWNER, SUBPROTOCOL
+from evoflock.console.phone import runtime
+from evoflock.console.phone.link import Phones
+from evoflock.console.phone.sources import sources
+from evoflock.console.routes import as_json
+from evoflock.wire.openbot import BAUD, BLE_SERVICES
+from evoflock.wire.phone_link import Terms
+
+PAGE = Path(__file__).parent / "page"
+_TYPES = {".css": "text/css", ".mjs": "text/javascript", ".wasm": "application/wasm"}
+_POLICY = "Content-Security-Policy"
+_MAY_COMPILE = {_POLICY: f"{HEADERS[_POLICY]}; script-src 'self' 'wasm-unsafe-eval'"}
+
+
+def phone_routes(console: Console) -> APIRouter:
+    router, phones = APIRouter(), Phones(console)
+    page_files = {path.name: path for path in PAGE.iterdir()}
+
+    def admit(connection: HTTPConnection) -> None:
+        if connection.state.grant not in (OWNER, PHONE):
+            raise HTTPException(403, "This link does not add a robot.")
+        if console.starting:
+            raise HTTPException(503, "Evoflock is still starting. Try again in a moment.")
+
+    @router.get("/phone")
+    async def page() -> Response:
+        return FileResponse(PAGE / "index.html")
+
+    @router.get("/phone/evoflock.zip")
+    def own_python() -> Response:
+        return Response(sources(), media_type="application/zip")
+
+    @router.get("/phone/{name}")
+    async def page_file(name: str) -> Response:
+        return _file(page_files.get(name))
+
+    @router.get(f"/phone/{runtime.EDITION}/{{name}}")
+    async def runtime_file(name: str) -> Response:
+        return _file(runtime.folder() / name if name in runtime.PINS else None)
+
+    @router.get("/api/phone")
+    async def briefing(request: Request) -> Response:
+        admit(request)
+        if unready := runtime.readiness():
+            raise HTTPException(503, unready)
+        return as_json(
+            {
+                "runtime": f"/phone/{runtime.EDITION}/",
+                "sizes": {name: (runtime.folder() / name).stat().st_size for name in runtime.PINS},
+                "terms": Terms(share=console.share, recipe=console.recipe),
+                "baud": BAUD,
+                "services": [service._asdict() for service in BLE_SERVICES],
+            }
+        )
+
+    @router.websocket("/api/phone/link")
+    async def link(socket: WebSocket) -> None:
+        admit(socket)
+        await socket.accept(subprotocol=SUBPROTOCOL)
+        await phones.serve(socket)
+
+    return router
+
+
+def _file(path: Path | None) -> Response:
+    if path is None or not path.is_file():
+        raise HTTPException(404, "There is no such file.")
+    kind = _TYPES.get(path.suffix, "application/octet-stream")
+    return FileResponse(path, headers=_MAY_COMPILE, media_type=kind)
