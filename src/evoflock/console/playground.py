@@ -23,10 +23,11 @@ SPOTS_SHOWN, STEPS_A_SPOT = 24, 3
 
 
 class Arena(msgspec.Struct, frozen=True):
-    """What the page draws from above. The first things are the robots, in the roster's order."""
+    """What the page draws from above. The first things are the robots."""
 
     area: Area
     things: list[Thing]
+    robots: list[str]
     skills: list[str]
     showing: list[int]  # the robots that the scripted teacher is driving
 
@@ -47,7 +48,7 @@ class Playground(Stage):
         self._motions = [STILL] * robots
         self._moved_at: float | None = None
         self._shows: dict[int, tuple[Iterator[None], float]] = {}  # each with its next step's time
-        self._now = 0.0
+        self._now, self._names = 0.0, [desk.name for desk in desks]
         self.arena = self._survey()
         for desk, skill in zip(desks, cycle(self.live.skills)):
             if desk.robot.skill == DEFAULT_SKILL and not desk.robot.ledger.journal:
@@ -105,4 +106,5 @@ class Playground(Stage):
         self._moved_at = now
 
     def _survey(self) -> Arena:
-        return Arena(self.live.area, self.live.things(), self.live.skills, list(self._shows))
+        live = self.live
+        return Arena(live.area, live.things(), self._names, live.skills, list(self._shows))

@@ -55,6 +55,7 @@ class Live(msgspec.Struct, tag="live", kw_only=True, omit_defaults=True):
     jpeg: bytes = b""
     frame: bytes = b""  # where there is no sharper picture
     arena: Any = None
+    trouble: str = ""
     warnings: list[str] = []
 
 
@@ -127,7 +128,8 @@ class Viewer:
                 wheels[self._name] = self
                 self._ask(self._name, requests.Release())
             case requests.Stop():
-                self._ask(self._name, message)
+                for name in self._minded():
+                    self._ask(name, message)
             case TakeWheel():
                 pass
             case _ if self._name and wheels.setdefault(self._name, self) is self:
@@ -149,12 +151,15 @@ class Viewer:
             self._ask(self._name, requests.Release(), quietly=True)
 
     def _attend(self) -> None:
-        """A viewer attends the robot that it shows, and those that it set going."""
         if time.monotonic() - self._attended_at >= ATTEND_SECONDS:
             self._attended_at = time.monotonic()
-            for name in self._console.visible(self._grant):
-                if name == self._name or self._console.minders.get(name) is self:
-                    self._ask(name, requests.Attend(looking=name == self._name), quietly=True)
+            for name in self._minded():
+                self._ask(name, requests.Attend(looking=name == self._name), quietly=True)
+
+    def _minded(self) -> list[str]:
+        """Name the robots that it attends and stops: the one shown, and those that it set going."""
+        minders, names = self._console.minders, self._console.visible(self._grant)
+        return [name for name in names if name == self._name or minders.get(name) is self]
 
     def _ask(self, name: str, request: requests.Request, *, quietly: bool = False) -> None:
         """Do not wait for the reply: a release must not queue behind a lesson being stored."""
@@ -187,7 +192,7 @@ class Viewer:
         if (listed := console.listing(self._grant)) != self._listed:
             live.robots = self._listed = listed
         live.arena = getattr(console.host.stage, "arena", None)
-        live.warnings = [one for one in (console.host.trouble, *console.host.warnings) if one]
+        live.trouble, live.warnings = console.host.trouble, console.host.warnings
         if robot := console.roster.get(self._name):
             driver, snapshot = console.wheels.get(self._name), robot.snapshot
             live.robot, live.status = self._name, snapshot.status

@@ -177,6 +177,7 @@ class Desk:
                 self._mute(request)
             case requests.Calibrate():
                 self._tuning.calibrate(request, now)
+                self._revision += 1  # the next question may be the same one
             case requests.ListLessons():
                 return catalog.page(request)
             case requests.GetFrames():

@@ -1,0 +1,91 @@
+// The controls under the live view: actions with their bars, modes, clicks and the skill's name.
+
+import { $, bar, capital, fill, icon, make, options, press, reveal, say, toast, update } from "./dom.js";
+import "./keys.js";
+import { ACTIONS, MODES, ask, on, send, state } from "./link.js";
+import "./sticks.js";
+import { heldAction, hold, release, releaseAll, stopNow } from "./wheel.js";
+
+const MEANINGS = {
+  remote: "You drive, and it learns nothing",
+  teach: "Each move is a lesson",
+  auto: "It drives; steering corrects it",
+  clicker: "It tries things; say good or bad",
+  vision: "Each move shows it the road",
+};
+
+const actions = ["left", "forward", "right", "back", "stop"].map((action) => {
+  const [meter, key] = [bar(), action === "stop" && make("kbd", {}, "Space")];
+  const button = make("button", { action, meter }, icon(action), capital(action), key, meter);
+  button.onpointerdown = ({ pointerId }) => {
+    button.setPointerCapture(pointerId);
+    hold(button, { action });
+  };
+  button.onlostpointercapture = () => release(button);
+  button.onclick = ({ detail }) => {
+    if (detail) return; // otherwise it was pressed by key, or by a screen reader
+    hold(button, { action });
+    release(button);
+  };
+  return button;
+});
+
+function setMode(mode) {
+  releaseAll();
+  send("mode", { mode, alone: mode === "auto" && $("alone").checked });
+}
+
+const modes = MODES.map((mode) => {
+  const properties = { id: `mode-${mode}`, mode, title: MEANINGS[mode], onclick: () => setMode(mode) };
+  return make("button", properties, capital(mode));
+});
+
+$("actions").append(...actions);
+$("modes").append(...modes);
+$("stop").onpointerdown = () => stopNow(state.robot); // a second finger makes no click
+$("stop").onclick = ({ detail }) => detail || stopNow(state.robot);
+$("take").onclick = () => send("take");
+$("alone").onchange = () => setMode("auto");
+for (const id of ["good", "bad"]) $(id).onclick = () => send("click", { good: id === "good" });
+for (const id of ["actions", "joystick"]) {
+  $(id).oncontextmenu = (event) => {
+    event.preventDefault(); // a long touch is not a wish for a menu
+    event.stopPropagation();
+  };
+}
+
+$("skill").onchange = async () => {
+  const skill = $("skill").value.trim();
+  $("skill").blur();
+  await ask("skill", { skill });
+  toast(`New lessons go under “${skill}”.`);
+};
+
+on("overview", ({ overview, arena }) => {
+  const names = new Set([...overview.skills.map(({ name }) => name), ...(arena?.skills ?? [])]);
+  options($("skill-names"), [...names].map((name) => [name, name]));
+});
+
+let wasAlone = false;
+
+export function drawControls({ status, wheel, owner }) {
+  const { mode, decision, alone } = status;
+  const watching = wheel === "taken";
+  $("driving").classList.toggle("watching", watching);
+  reveal($("watching"), watching);
+  say($("badge"), `${capital(mode)} · ${MEANINGS[mode]}`);
+  $("badge").classList.toggle("recording", mode === "teach" || mode === "vision");
+  say($("advice").lastChild, status.advice);
+  $("advice").classList.toggle("halted", Boolean(status.halt));
+  for (const button of actions) {
+    fill(button.meter, decision?.chances[ACTIONS.indexOf(button.action)] ?? 0);
+    button.classList.toggle("chosen", decision?.action === button.action);
+    button.classList.toggle("held", heldAction() === button.action);
+  }
+  for (const button of modes) press(button, button.mode === mode);
+  for (const id of ["good", "bad"]) update($(id), { disabled: mode !== "auto" && mode !== "clicker" });
+  reveal($("alone-option"), owner && mode === "auto" && !watching);
+  if (alone !== wasAlone) $("alone").checked = wasAlone = alone;
+  update($("skill"), { disabled: watching });
+  if (document.activeElement !== $("skill")) update($("skill"), { value: status.skill });
+}
