@@ -13,9 +13,6 @@ from msgspec.structs import replace
 from evoflock.robot.power import REST, Interlock, MotorStatus, Power
 
 BAUD = 115_200
-BLE_SERVICE = "61653dc3-4021-4d1e-ba83-8b4eec61d613"
-BLE_WRITE = "06386c14-86ea-4d71-811c-48f97c58f8c9"
-BLE_NOTIFY = "9bf1103b-834c-47cf-b149-c9e4bcf778a7"
 WATCHDOG_MS = 300
 FULL_POWER = 255
 ASK_SECONDS = 0.25  # a stock board says nothing unasked, so `f` is how we know that it is there
@@ -36,6 +33,30 @@ _FOREIGN = "The board runs some other firmware. Flash it with OpenBot's or Evofl
 _REBOOTED = "The board rebooted. If it does so when the motors start, give them their own battery."
 
 
+class BleService(NamedTuple):
+    """The UUIDs of a Bluetooth LE service that carries the protocol."""
+
+    service: str
+    write: str
+    notify: str
+    line_end: bytes = b""  # what its notifications leave out
+
+
+_NORDIC = "6e40000{}-b5a3-f393-e0a9-e50e24dcca9e".format
+_SHORT = "0000{}-0000-1000-8000-00805f9b34fb".format
+BLE_SERVICES = (
+    BleService(  # OpenBot's own
+        "61653dc3-4021-4d1e-ba83-8b4eec61d613",
+        "06386c14-86ea-4d71-811c-48f97c58f8c9",
+        "9bf1103b-834c-47cf-b149-c9e4bcf778a7",
+        b"\n",
+    ),
+    BleService(_NORDIC(1), _NORDIC(2), _NORDIC(3)),  # Nordic UART
+    BleService(_SHORT("dfb0"), _SHORT("dfb1"), _SHORT("dfb1")),  # Bluno
+    BleService(_SHORT("ffe0"), _SHORT("ffe1"), _SHORT("ffe1")),  # HM-10
+)
+
+
 class Report(Enum):
     REBOOTED = auto()
     FEATURES = auto()
@@ -51,8 +72,8 @@ class Message(NamedTuple):
 
 _NUMBER = r"([0-9]{1,4}(?:\.[0-9]{1,6})?)"
 _PATTERNS = {
-    Report.REBOOTED: re.compile(r"(?:.*[^a-zA-Z ])?r()"),  # after noise, or a line that it cut
-    Report.FEATURES: re.compile(r"f([A-Z][A-Za-z0-9_-]{0,31}(?::[a-z]{0,4})+)"),
+    Report.REBOOTED: re.compile(r"(?:.*[^a-z ]|[a-z])?r()"),  # after noise, or a line that it cut
+    Report.FEATURES: re.compile(r"f([A-Za-z0-9_-]{1,32}(?::[a-z]{0,4})+)"),
     Report.VOLTS: re.compile(f"v{_NUMBER}"),
     Report.LOW_VOLTS: re.compile(f"vlow:{_NUMBER}"),
     Report.SONAR: re.compile(f"s{_NUMBER}"),
@@ -81,6 +102,9 @@ class OpenBotLink:
     so that a hung loop stops the robot.
     """
 
+    _asked_at: float
+    _unanswered: int  # asks since the last answer
+
     def __init__(self) -> None:
         self.status = MotorStatus(trouble=_SILENT)
         self._line = b""
@@ -93,7 +117,7 @@ class OpenBotLink:
         self._start_over()
 
     def receive(self, data: bytes) -> None:
-        """Take bytes of a serial stream. Add a newline to a notification of OpenBot's service."""
+        """Take bytes of a serial stream, or a notification and its service's `line_end`."""
         *lines, rest = (self._line + data).split(b"\n")
         self._line = rest[-_MAX_LINE:]
         for line in lines:
@@ -119,8 +143,7 @@ class OpenBotLink:
 
     def _start_over(self) -> None:
         self._interlock = Interlock()
-        self._asked_at: float = -math.inf
-        self._unanswered: int = 0
+        self._asked_at, self._unanswered = -math.inf, 0
         self._requests: list[bytes] = []
         self._low_volts = 0.0
 

@@ -24,6 +24,15 @@ _ONE_THREAD = [cv2.CAP_PROP_N_THREADS, 1]  # each further decoding thread holds 
 _USUAL_RATE = 30.0
 
 
+def list_cameras() -> dict[str, str]:
+    """Find cameras by opening one number after another, which is all that OpenCV offers."""
+    found: dict[str, str] = {}
+    while (capture := cv2.VideoCapture(len(found))).isOpened():
+        found[str(len(found))] = capture.getBackendName()
+        capture.release()
+    return found
+
+
 def device(which: int | str, closing: Event) -> Pictures:
     capture = cv2.VideoCapture(which, cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY)
     capture.set(cv2.CAP_PROP_FRAME_WIDTH, 640)
@@ -51,13 +60,14 @@ def stream(url: str, closing: Event) -> Pictures:
 def video(path: Path, closing: Event) -> Pictures:
     """Play the file once, in real time."""
     capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG, _ONE_THREAD)
-    rate = capture.get(cv2.CAP_PROP_FPS)
-    due = None
-    for picture in _read(capture):
-        due = due + 1 / (rate if rate > 0 else _USUAL_RATE) if due else time.monotonic()
-        closing.wait(due - time.monotonic())
+    start = None
+    for number, picture in enumerate(_read(capture)):
+        start = start or time.monotonic()
+        # Phones vary their rate, so the picture's own time counts where the file has one.
+        seconds = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 or number / _USUAL_RATE
+        closing.wait(start + seconds - time.monotonic())
         yield picture
-    if due is None:
+    if start is None:
         raise InputError(f"{path} is not a video that OpenCV can play. Try MP4 or AVI.")
 
 

@@ -5,34 +5,17 @@ import time
 from collections.abc import Awaitable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 from evoflock.devices.motors.background import BackgroundMotors
 from evoflock.errors import InputError, needs_extra
 from evoflock.robot.chassis import Chassis
 from evoflock.robot.power import MotorStatus, Power
-from evoflock.wire.openbot import BLE_NOTIFY, BLE_WRITE, OpenBotLink
+from evoflock.wire.openbot import BLE_SERVICES, OpenBotLink
 
 with needs_extra("ble", "Bluetooth Low Energy"):
     import bleak
 
 _CONNECT_SECONDS, _WRITE_SECONDS = 15.0, 1.0
-
-
-class _Service(NamedTuple):
-    write: str
-    notify: str
-    line_end: bytes = b""  # what its notifications leave out
-
-
-_BLUNO, _HM_10 = (f"0000{short}-0000-1000-8000-00805f9b34fb" for short in ("dfb1", "ffe1"))
-_NORDIC_UART = "6e40000{}-b5a3-f393-e0a9-e50e24dcca9e"
-_SERVICES = (
-    _Service(BLE_WRITE, BLE_NOTIFY, b"\n"),
-    _Service(_NORDIC_UART.format(2), _NORDIC_UART.format(3)),
-    _Service(_BLUNO, _BLUNO),
-    _Service(_HM_10, _HM_10),
-)
 
 
 def connect(address: str) -> BackgroundMotors:
@@ -89,7 +72,7 @@ class _Connection:
     async def _connect(self) -> None:
         self._client = client = bleak.BleakClient(self._address)
         await client.connect()
-        offered = [each for each in _SERVICES if client.services.get_characteristic(each.write)]
+        offered = [each for each in BLE_SERVICES if client.services.get_characteristic(each.write)]
         if not offered:
             raise InputError("it is neither an OpenBot nor a serial module")
         service = offered[0]

@@ -1,0 +1,82 @@
+import os
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from evoflock.devices.cameras import list_cameras, open_camera
+from evoflock.errors import InputError
+from tests.devices.videos import NetworkCamera, write_video
+from tests.hosts import wait_for
+
+
+def colour(picture):
+    return picture.pixels.mean(axis=(0, 1)).tolist()
+
+
+def test_a_video_plays_once_in_real_time_whether_or_not_anyone_looks(tmp_path, closed_after):
+    path, start = write_video(tmp_path / "vidéo 1.avi", 0.55, size=(1280, 720)), time.monotonic()
+    camera = closed_after(open_camera(str(path)))
+    assert wait_for(lambda: camera.trouble) == "The video has ended."
+    last = camera.newest()
+    assert colour(last) == pytest.approx([10, 100, 0], abs=3)
+    assert last.pixels.shape == (360, 640, 3)
+    assert last.time - start >= 0.5
+
+
+def test_a_stream_gives_its_newest_picture_and_comes_back_after_a_break(closed_after):
+    server = closed_after(NetworkCamera())
+    camera = closed_after(open_camera(server.url))
+    server.level = 200
+    wait_for(lambda: colour(camera.newest()) == pytest.approx([200] * 3, abs=3))
+    server.down = True
+    assert "No video comes from" in wait_for(lambda: camera.trouble)
+    last = camera.newest()
+    server.down = False
+    wait_for(lambda: camera.newest().time > last.time and not camera.trouble)
+
+
+def test_a_streams_password_stays_out_of_messages(closed_after, capfd):
+    server = closed_after(NetworkCamera())
+    server.down = True
+    with pytest.raises(InputError, match=f"No video comes from {server.url}. Check"):
+        open_camera(server.url.replace("//", "//me:secret@") + "?key=secret")
+    assert "secret" not in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("spec", "remedy"),
+    [
+        ("97", "Camera 97 sends no pictures"),
+        ("webcam", "no camera or video"),
+        (__file__, "Try MP4"),
+    ],
+)
+def test_a_wrong_source_gets_its_remedy(spec, remedy):
+    with pytest.raises(InputError, match=remedy):
+        open_camera(spec)
+
+
+@pytest.fixture
+def raspberry_pi(monkeypatch):
+    for folder in (Path(__file__).with_name("stand_ins"), Path(sys.executable).parent):
+        monkeypatch.setenv("PATH", str(folder), os.pathsep)
+
+
+def test_the_pis_camera_is_listed_read_and_started_again(raspberry_pi, monkeypatch, closed_after):
+    monkeypatch.setenv("CRASH_AFTER", "5")
+    assert list_cameras()["pi"] == "imx219"
+    camera = closed_after(open_camera("pi"))
+    assert colour(camera.newest()) == pytest.approx([200, 0, 0], abs=3)
+    assert "Device timeout" in wait_for(lambda: camera.trouble)
+    last = camera.newest()
+    wait_for(lambda: camera.newest().time > last.time)
+
+
+def test_a_missing_pi_camera_gets_its_remedy(raspberry_pi, monkeypatch):
+    with pytest.raises(InputError, match=r"not available .* ribbon cable"):
+        open_camera("pi:1")
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(InputError, match="apt install rpicam-apps"):
+        open_camera("pi")

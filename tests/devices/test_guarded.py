@@ -1,0 +1,149 @@
+"""Pins and the PCA9685, each owned by a real child process."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evoflock.devices.motors import open_motors
+from evoflock.devices.motors.gpio import GPIO
+from evoflock.devices.motors.pca9685 import Settings
+from evoflock.errors import InputError
+from tests.devices.boards import drive_until
+from tests.hosts import wait_for
+
+PCA9685_AT_POWER_ON = bytes([0x11]).ljust(0xFE, b"\0") + bytes([0x1E, 0])
+HOST = """
+import time
+from evoflock.devices.motors import open_motors
+motors = open_motors("gpio:4,14,17,18")
+while True:
+    motors.drive((1, 1))
+    time.sleep(0.02)
+"""
+
+
+@pytest.fixture
+def chip(tmp_path, monkeypatch):
+    """The file that holds the PCA9685's registers, or the pins' duties."""
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("stand_ins")), os.pathsep)
+    monkeypatch.setenv("GPIOZERO_PIN_FACTORY", "watched")
+    monkeypatch.setenv("CHIP", str(path := tmp_path / "chip"))
+    path.write_bytes(PCA9685_AT_POWER_ON)
+    return path
+
+
+def duties(chip):
+    return {pin: duty for pin, duty in enumerate(chip.read_bytes()[:28]) if pin and duty}
+
+
+def pulses(chip):
+    """The throttle's and the steering's, or none while the chip sleeps."""
+    registers = chip.read_bytes()
+    if not registers[0] & 0x10:
+        return tuple(int.from_bytes(registers[at : at + 2], "little") for at in (0x08, 0x0C))
+    return None
+
+
+def guard_of(pid):
+    children = psutil.Process(pid).children()
+    return next(child for child in children if "evoflock.devices.motors.guard" in child.cmdline())
+
+
+@pytest.mark.parametrize(
+    ("pins", "expected"),
+    [
+        ("4,14,17,18", {4: 50, 18: 25}),
+        ("GPIO4, GPIO14, GPIO12, GPIO17, GPIO18, GPIO13", {4: 50, 18: 25, 12: 100, 13: 100}),
+        ("dir:5,12,6,13", {12: 50, 6: 100, 13: 25}),
+    ],
+)
+def test_each_kind_of_driver_follows_commands(chip, closed_after, pins, expected):
+    motors = closed_after(open_motors(f"gpio:{pins}"))
+    drive_until(motors, (0.5, -0.25), lambda: duties(chip) == expected)
+
+
+def test_a_wild_command_is_clamped_and_a_hung_loop_stops_the_pins(chip, closed_after):
+    motors = closed_after(open_motors("gpio:4,14,17,18"))
+    drive_until(motors, (7, float("nan")), lambda: duties(chip) == {4: 100})
+    wait_for(lambda: not duties(chip))
+
+
+@pytest.mark.parametrize("fate", ["SIGKILL", "SIGINT", "SIGTSTP", "shutdown"])
+def test_the_pins_go_low_whatever_becomes_of_the_host(chip, fate):
+    with subprocess.Popen([sys.executable, "-c", HOST], process_group=0) as host:
+        try:
+            wait_for(lambda: duties(chip) == {4: 100, 17: 100})
+            guard = guard_of(host.pid)
+            if fate == "shutdown":
+                host.terminate()
+                guard.terminate()
+            else:  # a terminal signals the whole group
+                os.killpg(host.pid, getattr(signal, fate))
+            wait_for(lambda: not duties(chip))
+        finally:
+            host.kill()
+    with contextlib.suppress(psutil.NoSuchProcess):
+        wait_for(lambda: guard.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_a_donkeycar_is_armed_driven_within_its_limits_and_left_in_neutral(chip):
+    motors = open_motors("pca9685")
+    assert motors.chassis == "car"
+    assert 25e6 / 4096 / (chip.read_bytes()[0xFE] + 1) == pytest.approx(60, abs=0.3)
+    assert pulses(chip) == (370, 375)
+    for power, expected in [((0.5, -1), (435, 460)), ((-9, 9), (220, 290))]:
+        drive_until(motors, power, lambda expected=expected: pulses(chip) == expected)
+    motors.close()
+    wait_for(lambda: pulses(chip) == (370, 375))
+
+
+@pytest.mark.parametrize("mishap", ["brown-out", "killed child"])
+def test_a_donkeycar_comes_back_in_neutral_and_waits_to_be_told(chip, closed_after, mishap):
+    motors = closed_after(open_motors("pca9685:stopped=380, Left=300,right=400"))
+    drive_until(motors, (1, 0), lambda: pulses(chip) == (500, 350))
+    if mishap == "brown-out":
+        with chip.open("r+b") as registers:
+            registers.write(PCA9685_AT_POWER_ON)
+    else:
+        guard_of(os.getpid()).kill()
+    drive_until(motors, (1, 0), lambda: motors.status.restarts == 1 and motors.status.ready)
+    assert pulses(chip) == (380, 350)
+
+
+@pytest.mark.parametrize(
+    ("spec", "remedy"),
+    [
+        ("pca9685:bus=0", "Switch I2C on"),
+        ("pca9685:address=0x41", "No PCA9685 answers at 0x41"),
+        ("gpio:4,14,17,99", "Check their BCM numbers"),
+    ],
+)
+def test_missing_hardware_gets_its_remedy(chip, spec, remedy):
+    with pytest.raises(InputError, match=remedy):
+        open_motors(spec)
+
+
+@pytest.mark.parametrize("pins", ["", "4,14,17", "4,4,17,18", "dir:1,2,3,4,5,6", "a,b,c,d"])
+def test_wrong_pins_are_refused(pins):
+    with pytest.raises(InputError, match="Give different BCM pin numbers"):
+        GPIO(pins)
+
+
+@given(
+    st.dictionaries(
+        st.sampled_from([*Settings._fields, "lft"]), st.integers(-1, 700) | st.text(max_size=3)
+    )
+)
+def test_settings_that_are_accepted_keep_neutral_between_sound_limits(values):
+    with contextlib.suppress(InputError):
+        it = Settings.parse(",".join(f"{key}={value}" for key, value in values.items()))
+        low, middle, high = sorted([it.reverse, it.stopped, it.forward])
+        assert 150 <= low <= middle == it.stopped <= high <= 610

@@ -1,0 +1,129 @@
+"""A real `evoflock run`, with a network camera and our firmware in simavr."""
+
+import signal
+import time
+
+import psutil
+import pytest
+
+from tests.devices.boards import Arduino
+from tests.devices.videos import NetworkCamera
+from tests.hosts import start_host, wait_for  # noqa: F401
+
+LOW = 102  # of 255: the speed limit of a robot that has not been calibrated
+
+
+class Rig:
+    def __init__(self, host, arduino, camera):
+        self.host, self.arduino, self.camera = host, arduino, camera
+
+    @property
+    def robot(self):
+        return self.host.get("robots")[0]
+
+    def post(self, what, **body):
+        return self.host.client.post(f"robots/{self.robot['name']}/{what}", json=body)
+
+    def step(self, action, sides):
+        def moved():
+            self.post("drive", action=action)
+            time.sleep(0.1)
+            return self.arduino.sides == sides
+
+        wait_for(moved)
+
+    def set_off_alone(self):
+        """Teach it to go forward, and leave it doing so with nobody watching."""
+        self.post("mode", mode="teach")
+        self.step("forward", (LOW, LOW))
+        self.wait_until_still()
+        self.post("mode", mode="auto", alone=True)
+        wait_for(lambda: self.arduino.sides == (LOW, LOW))
+
+    def wait_until_still(self):
+        """Return how long, by the board's clock, it had heard nothing when its pins went low."""
+        wait_for(lambda: not any(self.arduino.pins.values()))
+        return self.arduino.changes[-1][0]
+
+
+@pytest.fixture
+def rig(arduino, port, closed_after, start_host):  # noqa: F811
+    camera = closed_after(NetworkCamera())
+    return Rig(start_host("--camera", camera.url, "--motors", f"openbot:{port}"), arduino, camera)
+
+
+def test_the_pins_follow_commands_and_numba_stays_unloaded(rig):
+    assert len(rig.arduino.changes) == 1
+    rig.step("left", (-LOW, LOW))
+    rig.step("right", (LOW, -LOW))
+    rig.step("back", (-LOW, -LOW))
+    rig.set_off_alone()
+    rig.post("stop")
+    rig.wait_until_still()
+    libraries = " ".join(part.path for part in psutil.Process(rig.host.process.pid).memory_maps())
+    assert "cv2" in libraries and "numba" not in libraries
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_host_that_is_asked_to_end_stops_the_motors_itself(rig, name):
+    rig.set_off_alone()
+    rig.host.process.send_signal(getattr(signal, name))
+    assert rig.wait_until_still() < 100  # so it was a command, and not the watchdog
+    rig.host.process.wait(60)
+    assert "Traceback" not in rig.host.log
+
+
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGSTOP"])
+def test_the_board_stops_within_half_a_second_of_a_killed_or_hung_host(rig, name):
+    rig.set_off_alone()
+    rig.host.process.send_signal(getattr(signal, name))
+    assert rig.wait_until_still() < 500
+    rig.host.process.kill()
+
+
+def test_an_exception_in_the_control_loop_stops_the_motors(request, tmp_path, monkeypatch):
+    fault = "import signal; signal.signal(signal.SIGUSR1, lambda *_: 1 / 0)"
+    (tmp_path / "sitecustomize.py").write_text(fault)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    rig = request.getfixturevalue("rig")
+    rig.set_off_alone()
+    # The robot itself catches one that lands in its learner or its brain, and stops.
+    rig.host.process.send_signal(signal.SIGUSR1)
+    assert rig.wait_until_still() < 100
+
+
+def test_a_frozen_camera_stops_the_robot(rig):
+    rig.set_off_alone()
+    rig.camera.frozen = True
+    rig.wait_until_still()
+    assert rig.post("drive", action="left").status_code == 409
+    rig.camera.frozen = False
+    rig.step("left", (-LOW, LOW))
+
+
+def test_a_board_that_reboots_or_is_plugged_in_again_waits_to_be_told(
+    rig, firmware, port, closed_after
+):
+    rig.set_off_alone()
+    rig.arduino.press_reset()
+    wait_for(lambda: rig.robot["mode"] == "remote")
+    rig.wait_until_still()
+    rig.step("left", (-LOW, LOW))
+
+    rig.set_off_alone()
+    rig.arduino.close()
+    wait_for(lambda: rig.robot["mode"] == "remote")
+    rig.arduino = closed_after(Arduino(firmware, port))
+    rig.step("right", (LOW, -LOW))
+    assert not any(pins[4] and pins[7] for _, pins in rig.arduino.changes)  # never forward
+
+
+def test_wrong_devices_are_refused_with_their_remedy(evoflock, tmp_path, arduino, port):
+    def refusal(camera, motors):
+        return evoflock.refusal(
+            *("run", "--no-browser", "--port", 0, "--home", tmp_path / "home"),
+            *("--camera", camera, "--motors", motors),
+        )
+
+    assert "There is no port" in refusal(97, f"openbot:{port}9")
+    assert "Camera 97 sends no pictures" in refusal(97, f"openbot:{port}")
