@@ -12,6 +12,7 @@ from starlette.types import ASGIApp
 from evoflock.console.arena_routes import arena_routes
 from evoflock.console.console import Console
 from evoflock.console.guard import MAX_BODY_BYTES, Guard, refusal
+from evoflock.console.phone.routes import phone_routes
 from evoflock.console.routes import robot_routes
 from evoflock.console.serving import MAX_MESSAGE_BYTES
 from evoflock.console.viewers import Pictures, Viewer
@@ -48,6 +49,7 @@ def make_app(console: Console) -> ASGIApp:
 
     for routes in (robot_routes, arena_routes):
         app.include_router(routes(console), dependencies=[Depends(require_started)])
+    app.include_router(phone_routes(console))
     app.mount("/pages", StaticFiles(directory=PAGES))
     return Guard(
         app,

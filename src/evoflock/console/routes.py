@@ -1,7 +1,7 @@
 """The HTTP interface to the robots and the fleet."""
 
 import asyncio
-from typing import Any, TypeVar, get_args
+from typing import TypeVar, get_args
 
 import msgspec
 import segno
@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 
 from evoflock.console.console import PHONE, Console, driver_of
 from evoflock.console.guard import OWNER, refusal
+from evoflock.console.phone.runtime import readiness
 from evoflock.errors import InputError, unknown
 from evoflock.learn.actions import Action
 from evoflock.robot import requests
@@ -107,14 +108,17 @@ def robot_routes(console: Console) -> APIRouter:
     async def links(request: Request) -> Response:
         require_owner(request)
 
-        def link(path: str, grant: str) -> dict[str, Any]:
-            url = f"{console.door.url}{path}#token={console.keys.token(grant)}"
-            return {"url": url, "qr": segno.make(url).svg_data_uri(light="white", omitsize=True)}
-
-        name = request.query_params.get("robot")
-        wanted = ("/", driver_of(console.find(OWNER, name))) if name else ("/phone", PHONE)
+        name, door = request.query_params.get("robot"), console.door
+        path, grant = ("/", driver_of(console.find(OWNER, name))) if name else ("/phone", PHONE)
+        url = f"{door.url}{path}#token={console.keys.token(grant)}"
+        code = await asyncio.to_thread(segno.make, url)
         return as_json(
-            await asyncio.to_thread(link, *wanted) | {"reachable": console.door.reachable}
+            {
+                "url": url,
+                "qr": code.svg_data_uri(light="white", omitsize=True),
+                "reachable": door.reachable,
+                "trouble": "" if name else readiness(),
+            }
         )
 
     return router

@@ -63,10 +63,13 @@ def run(
     with ExitStack() as starting:
         progress = starting.enter_context(progress_bar())
         from evoflock.api.run import run
+        from evoflock.console.phone.runtime import readiness
 
         def ready(running: "Running") -> None:
             starting.close()
             _announce(running, as_json)
+            if not (sim or camera) and (unready := readiness()):
+                print(unready, file=sys.stderr)
 
         run(
             sim=sim,

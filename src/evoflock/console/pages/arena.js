@@ -1,6 +1,6 @@
 // The simulator from above, where robots and balls can be dragged. Metres, with +y up.
 
-import { $, press, reveal, update } from "./dom.js";
+import { $, reveal, update } from "./dom.js";
 import { fetchApi, post, send, state } from "./link.js";
 
 const FIELD = (65 * Math.PI) / 180; // of the robot's camera
@@ -56,7 +56,6 @@ export function drawArena({ arena, panel, wheel }) {
   reveal($("shuffle-near"), own >= 0);
   if (panel !== "arena") return;
   const { area, things } = arena;
-  press($("show"), arena.showing.includes(own));
   update($("show").lastChild, { data: arena.showing.includes(own) ? "That is enough" : "Show me how" });
   if (floor.key !== JSON.stringify(area)) fetchFloor(JSON.stringify(area));
 

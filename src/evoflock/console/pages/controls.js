@@ -15,8 +15,8 @@ const MEANINGS = {
 };
 
 const actions = ["left", "forward", "right", "back", "stop"].map((action) => {
-  const [meter, key] = [bar(), action === "stop" && make("kbd", {}, "Space")];
-  const button = make("button", { action, meter }, icon(action), capital(action), key, meter);
+  const [meter, title] = [bar(), action === "stop" ? "Space: teach it to stand still" : "Arrow key"];
+  const button = make("button", { action, meter, title }, icon(action), capital(action), meter);
   button.onpointerdown = ({ pointerId }) => {
     button.setPointerCapture(pointerId);
     hold(button, { action });
@@ -73,7 +73,9 @@ export function drawControls({ status, wheel, owner }) {
   const watching = wheel === "taken";
   $("driving").classList.toggle("watching", watching);
   reveal($("watching"), watching);
-  say($("badge"), `${capital(mode)} · ${MEANINGS[mode]}`);
+  say($("badge").firstChild, capital(mode));
+  say($("badge").lastChild, ` · ${MEANINGS[mode]}`);
+  reveal($("badge"), !watching);
   $("badge").classList.toggle("recording", mode === "teach" || mode === "vision");
   say($("advice").lastChild, status.advice);
   $("advice").classList.toggle("halted", Boolean(status.halt));

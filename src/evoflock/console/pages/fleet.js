@@ -35,10 +35,14 @@ function makeMember({ id, name, place }) {
     "li",
     { summary, taught, step, meter, mute, muting, drive },
     make("div", {}, make("p", {}, make("b", {}, name), " ", summary), make("p", {}, taught), place && make("p", {}, meter, step)),
-    muting,
-    drive,
-    hosted && button("Code to drive", share, "qr"),
-    place && button("Stop", () => ask("stop", {}, name)),
+    make(
+      "div",
+      { className: "row" },
+      muting,
+      drive,
+      hosted && button("Code to drive", share, "qr"),
+      place && button("Stop", () => ask("stop", {}, name)),
+    ),
   );
 }
 

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evoflock.errors import InputError
-from evoflock.formats.home.schema import APPLICATION_ID, BLOB, RECORD, STORE, VERSION
+from evoflock.formats.home.schema import APPLICATION_ID, BLOB, STORE, VERSION
 from evoflock.learn.lessons import Lesson
 from evoflock.robot.ledger import Ledger, Record
 from evoflock.robot.memory import Saved, settings_in
 from evoflock.wire.codec import VersionError
+from evoflock.wire.records import RECORD
 
 _LEAST_ROW_BYTES = 100
 

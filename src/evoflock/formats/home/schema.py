@@ -1,14 +1,12 @@
 """The layout of a home's SQLite file. Robots of one home hold a shared lesson's pixels once."""
 
-from evoflock.robot.ledger import Record
 from evoflock.wire.codec import Format
 
 STORE = "evoflock.sqlite"
 APPLICATION_ID = int.from_bytes(b"Evof")
 VERSION = 1
 
-# SQLite has no checksums of its own, so every value is in an envelope that has one.
-RECORD: Format[Record] = Format("stored record", 1, Record, 100_000)
+# SQLite has no checksums of its own, so values, like records, are in an envelope that has one.
 BLOB: Format[bytes] = Format("stored value", 1, bytes, 100_000_000)
 
 TABLES = f"""

@@ -14,9 +14,10 @@ import platformdirs
 from evoflock.errors import InputError
 from evoflock.formats.files import read_at_most, write_atomically
 from evoflock.formats.home.reading import Resident, is_home, read_contents
-from evoflock.formats.home.schema import BLOB, RECORD, STORE, TABLES
+from evoflock.formats.home.schema import BLOB, STORE, TABLES
 from evoflock.learn.lessons import Lesson
 from evoflock.robot.memory import Saved
+from evoflock.wire.records import RECORD
 
 MAX_SECRET_BYTES = 100_000
 
