@@ -118,6 +118,19 @@ def test_a_board_that_reboots_or_is_plugged_in_again_waits_to_be_told(
     assert not any(pins[4] and pins[7] for _, pins in rig.arduino.changes)  # never forward
 
 
+def test_calibration_reaches_the_pins_and_outlives_the_host(rig, port, start_host):  # noqa: F811
+    rig.post("calibrate", step="begin").raise_for_status()
+    wait_for(lambda: rig.post("calibrate", step="move") and rig.arduino.sides == (76, 0))
+    wiring, dead_band = ["The right one, backward", "Forward"], ["Yes", "No", "Yes", "Yes"]
+    for answer in [*wiring, *dead_band, "Straight enough", "At the top"]:
+        rig.post("calibrate", step="answer", answer=answer).raise_for_status()
+    rig.host.close()
+    devices = "--camera", rig.camera.url, "--motors", f"openbot:{port}"
+    rig.host = start_host(*devices, home=rig.host.home)
+    power = round(255 * (0.2 + 0.8 * 0.4))  # the dead band, and the speed limit's share of the rest
+    rig.step("left", (-power, -power))
+
+
 def test_wrong_devices_are_refused_with_their_remedy(evoflock, tmp_path, arduino, port):
     def refusal(camera, motors):
         return evoflock.refusal(
