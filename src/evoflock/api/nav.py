@@ -1,0 +1,292 @@
+"""Navigation in the simulator: `show`, `evolve` and `test`, and `drive` on a real robot."""
+
+import io
+import math
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from evoflock.api.interrupts import signals_as_ctrl_c
+from evoflock.devices import khepera
+from evoflock.errors import InputError
+from evoflock.formats import nav_paths
+from evoflock.formats.files import Location, check_writable, write_atomically
+from evoflock.formats.nav_brains import load_nav_brain, save_nav_brain
+from evoflock.formats.worlds import Split, WorldSource, body_for, read_world_source
+from evoflock.navigate import evolution
+from evoflock.navigate.barn import barn_score
+from evoflock.navigate.courses import courses_in
+from evoflock.navigate.pilot import Pilot
+from evoflock.navigate.recipes import recipe_named
+from evoflock.navigate.tasks import Fitness, task_named
+from evoflock.progress import Progress, silent
+from evoflock.sim.bodies import Body
+from evoflock.sim.sensors import observation_from
+from evoflock.sim.simulation import Course, Runs
+from evoflock.sim.worlds import Point
+
+Worlds = Location | Sequence[Location]
+Start = tuple[float, float, float]  # x, y, degrees
+
+MAX_RUNS = 100_000
+PICTURED_RUNS = 16
+AT_THE_LAMP = 0.97  # of the brightest reading
+_BATCH_CYCLES = 200_000  # recorded at once: 40 MB
+
+
+class Shown(msgspec.Struct, omit_defaults=True):
+    size: tuple[float, float]
+    worlds: int | None = None  # in a BARN folder
+    occupied: int | None = None  # cells of a ROS map
+    free: int | None = None
+    unknown: int | None = None
+
+
+class Evolved(msgspec.Struct):
+    generations: int
+    steps: int
+    seconds: float
+    success: float  # the share of clean runs, in the worlds that the brain was picked on
+    fitness: float
+    interrupted: bool
+    history: dict[str, list[float]]  # at each generation in which the best brain changed
+
+
+class Tested(msgspec.Struct, omit_defaults=True):
+    runs: int
+    reached: int
+    clean: int
+    collided: int
+    mean_seconds: float | None  # of the clean runs
+    barn_score: float | None = None
+
+
+class Driven(msgspec.Struct):
+    cycles: int
+    seconds: float
+    reached: bool
+
+
+def show(
+    world: Location,
+    *,
+    png: Location | None = None,
+    start: Start | None = None,
+    goal: Point | None = None,
+    split: Split = "test",
+    body: Location | Body | None = None,
+    seed: int = 0,
+) -> Shown:
+    """Measure a world and draw it, then check its start and goal: the picture shows any fault."""
+    source = read_world_source(world, split, start, goal)
+    robot = body_for(body, [source])
+    _check_outputs([png], source.files)
+    first = source.worlds[0] if source.worlds else None
+    terrain = source.terrain
+    if terrain is None:
+        first = source.place_for(robot).draw(np.random.default_rng(seed))
+        terrain = first.terrain
+
+    def draw(plots: Any, figure: Any) -> None:
+        axes = figure.add_subplot(xlabel="x (m)", ylabel="y (m)")
+        plots.draw_terrain(axes, terrain)
+        if first:
+            plots.draw_journey(axes, first, first.goal_radius or robot.goal_radius)
+
+    _write_picture(png, draw)
+    source.place_for(robot)
+    width, height = np.round(terrain.size, 9).tolist()
+    count = len(source.worlds) if source.path_lengths else None
+    return Shown((width, height), count, *source.cells or ())
+
+
+def evolve(
+    worlds: Worlds,
+    output: Location,
+    *,
+    recipe: str | evolution.Recipe = "default",
+    body: Location | Body | None = None,
+    task: str = "reach",
+    fitness: Fitness | None = None,
+    seconds: float | None = None,
+    generations: int | None = None,
+    resume: Location | None = None,
+    start: Start | None = None,
+    goal: Point | None = None,
+    split: Split = "train",
+    png: Location | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Evolved:
+    """Evolve a brain, and keep the best so far in `output`. Ctrl-C ends it early.
+
+    `fitness` takes `Runs` and gives each run a number, lower for better, in place of the recipe's.
+    """
+    method = recipe_named(recipe) if isinstance(recipe, str) else recipe
+    sources = _read_sources(worlds, split, start, goal)
+    earlier = load_nav_brain(Path(resume)) if resume else None
+    robot = body_for(body or (earlier.body if earlier else None), sources)
+    if earlier and (earlier.body, earlier.task) != (robot, task):
+        raise InputError(
+            f"{resume} is a brain for the body '{earlier.body.name}' and the task '{earlier.task}', "
+            "and can go on only with those."
+        )
+    body_files = [Path(body)] if body and not isinstance(body, Body) else []
+    _check_outputs([output, png], [*body_files, *(f for source in sources for f in source.files)])
+    _check_outputs([png], [Path(resume)] if resume else [])
+    places = [source.place_for(robot) for source in sources]
+    with signals_as_ctrl_c():
+        result = evolution.evolve(
+            method,
+            evolution.Problem(places, robot, task_named(task), fitness, earlier),
+            seed=seed,
+            seconds=seconds,
+            generations=generations,
+            progress=progress,
+            checkpoint=lambda brain: save_nav_brain(brain, Path(output)),
+        )
+        save_nav_brain(result.brain, Path(output))
+    history, best = result.history, result.history[-1]
+    _write_picture(png, lambda plots, figure: plots.draw_history(figure, history))
+    changes = [i for i, now in enumerate(history) if i == 0 or now is not history[i - 1]]
+    curves = {name: [getattr(history[i], name) for i in changes] for name in best._fields[1:]}
+    curves["generation"] = [index + 1 for index in changes]
+    return Evolved(
+        len(history),
+        result.steps,
+        result.seconds,
+        best.success,
+        best.fitness,
+        result.interrupted,
+        curves,
+    )
+
+
+def test(
+    brain: Location,
+    worlds: Worlds,
+    *,
+    runs: int = 200,
+    noise: float = 0.0,
+    start: Start | None = None,
+    goal: Point | None = None,
+    split: Split = "test",
+    paths: Location | None = None,
+    png: Location | None = None,
+    seed: int = 0,
+) -> Tested:
+    """Run a brain once in each world, and `runs` times in `rooms` or a map that has no start."""
+    if not 0 <= noise <= 1:
+        raise InputError(f"Noise is a share from 0 to 1, such as 0.05 for 5%, not {noise:g}.")
+    if not 1 <= runs <= MAX_RUNS:
+        raise InputError(f"The number of runs must be from 1 to {MAX_RUNS:,}, not {runs}.")
+    pilot, sources = load_nav_brain(Path(brain)), _read_sources(worlds, split, start, goal)
+    _check_outputs([paths, png], [Path(brain), *(f for source in sources for f in source.files)])
+    random = np.random.default_rng(
+        [seed, 1]
+    )  # never the stream that `evolve` draws its worlds from
+    courses: list[Course] = []
+    path_lengths: list[float | None] = []
+    for source in sources:
+        found = courses_in(
+            source.place_for(pilot.body), task_named(pilot.task), pilot.body, random, runs
+        )
+        courses += [c._replace(noise=noise, seed=int(random.integers(1 << 30))) for c in found]
+        path_lengths += [source.path_lengths.get(course.world.name) for course in found]
+
+    outcomes, scores, rows = [], [], [nav_paths.HEADER]
+    batch = max(1, _BATCH_CYCLES // max(course.cycles for course in courses))
+    for first in range(0, len(courses), batch):
+        done = pilot.run(courses[first : first + batch], record=True)
+        outcomes.append(np.vstack([done.reached, done.clean, done.collisions > 0, done.cycles]))
+        scores += _barn_scores(done, path_lengths[first : first + batch])
+        rows += [nav_paths.path_rows(done)] if paths else []
+    reached, clean, collided, cycles = np.hstack(outcomes)
+    if paths:
+        write_atomically(Path(paths), b"".join(rows))
+    failures_first = np.argsort(clean, kind="stable")
+    shown = {*failures_first[: PICTURED_RUNS // 2], *failures_first[-PICTURED_RUNS // 2 :]}
+    pictured = [courses[index] for index in sorted(shown)]
+    _write_picture(png, lambda plots, fig: plots.draw_runs(fig, pilot.run(pictured, record=True)))
+    return Tested(
+        len(courses),
+        *(int(flags.sum()) for flags in (reached, clean, collided)),
+        float(cycles[clean > 0].mean()) * pilot.body.cycle_seconds if clean.any() else None,
+        float(np.mean(scores)) if scores else None,
+    )
+
+
+def drive(
+    brain: Location,
+    robot: str,
+    *,
+    baud: int = 38400,
+    seconds: float = 60.0,
+    progress: Progress = silent,
+) -> Driven:
+    """Drive a real robot until it is at the lamp, the time is up, or Ctrl-C is pressed."""
+    kind, _, port = robot.partition(":")
+    if kind.lower() != "khepera" or not port:
+        raise InputError(f"Name the robot as khepera:PORT, such as khepera:COM3, not '{robot}'.")
+    if not 0 < seconds < math.inf:
+        raise InputError(f"Cannot drive for {seconds:g} seconds.")
+    loaded = load_nav_brain(Path(brain))
+    body, pilot = loaded.body, Pilot(loaded)
+    if body.goal_sense != "lamp" or len(body.sensors) != khepera.SENSORS:
+        raise InputError(f"{brain} is a brain for the body '{body.name}', not for a Khepera.")
+    observation_from(body, *np.zeros((2, khepera.SENSORS), np.float32))  # compile before moving
+    cycles, reached, pace, began = 0, False, 1.0, time.monotonic()
+    with suppress(KeyboardInterrupt), signals_as_ctrl_c(), khepera.Khepera(port, baud) as device:
+        while (now := time.monotonic()) < began + seconds:
+            observation = observation_from(body, device.nearness(), device.light())
+            if reached := bool(loaded.task == "reach" and observation[-1] >= AT_THE_LAMP):
+                break
+            device.drive(*pilot(observation) * body.top_speed * pace)
+            cycles += 1
+            progress("Driving", now - began, seconds)
+            taken = time.monotonic() - now
+            time.sleep(max(body.cycle_seconds - taken, 0))
+            pace = min(body.cycle_seconds / max(taken, 1e-6), 1)  # a slow line means slower wheels
+    return Driven(cycles, time.monotonic() - began, reached)
+
+
+def _read_sources(
+    worlds: Worlds, split: Split, start: Start | None, goal: Point | None
+) -> list[WorldSource]:
+    several = worlds if isinstance(worlds, Sequence) and not isinstance(worlds, str) else [worlds]
+    if not several:
+        raise InputError("Name at least one world.")
+    return [read_world_source(world, split, start, goal) for world in several]
+
+
+def _check_outputs(outputs: Sequence[Location | None], inputs: Sequence[Path]) -> None:
+    paths = [Path(output) for output in outputs if output]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError(f"{paths[0]} is named for two outputs. Give each its own file.")
+    for path in paths:
+        check_writable(path, inputs)
+
+
+def _barn_scores(runs: Runs, path_lengths: Sequence[float | None]) -> list[float]:
+    return [
+        barn_score(runs.trajectory(0, index), runs.clean[0, index], runs.body.cycle_seconds, length)
+        for index, length in enumerate(path_lengths)
+        if length
+    ]
+
+
+def _write_picture(path: Location | None, draw: Callable[[Any, Any], None]) -> None:
+    if path:
+        from matplotlib.figure import Figure  # half a second, so only for a picture
+
+        from evoflock.navigate import plots
+
+        figure, file = Figure(figsize=(7, 7), layout="constrained"), io.BytesIO()
+        draw(plots, figure)
+        figure.savefig(file, format="png", dpi=110, bbox_inches="tight")
+        write_atomically(Path(path), file.getvalue())

@@ -1,0 +1,106 @@
+"""A Khepera I or II on a serial line: every command is a line, and is answered by one.
+
+The robot has no watchdog. It holds its last speed if the line is cut or this process is killed, so
+it is never sent more than a walking pace.
+"""
+
+from contextlib import suppress
+from types import TracebackType
+from typing import Self
+
+import numpy as np
+
+from evoflock.devices.ports import open_port
+from evoflock.errors import InputError
+from evoflock.learn.arrays import Floats
+
+SENSORS = 8
+SPEED_UNIT = 0.008  # metres a second
+TOP_UNITS = 12  # of the 127 that it accepts
+NEAREST, DARK, BRIGHTEST = 1023, 500, 10  # readings
+CANNOT_STOP = (
+    "A Khepera drives on if its cable is pulled, so its speed is capped at "
+    f"{TOP_UNITS * SPEED_UNIT:g} m/s. Keep it off tables."
+)
+_ANSWER_SECONDS = 1.0
+_LONGEST_ANSWER = 200
+
+
+class Khepera:
+    """Use it in a `with` block, which stops the wheels on the way in and on the way out."""
+
+    def __init__(self, port: str, baud: int) -> None:
+        self._name = f"{port} at {baud} baud"
+        self._line = open_port(
+            port, baud, stopbits=2, timeout=_ANSWER_SECONDS, write_timeout=_ANSWER_SECONDS
+        )
+
+    def __enter__(self) -> Self:
+        try:
+            self._stop()
+        except BaseException:
+            self._line.close()
+            raise
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
+    ) -> None:
+        try:
+            self._stop()
+        except InputError as failure:
+            cause = error if isinstance(error, InputError) else failure
+            raise InputError(f"{cause} It may still be moving: switch it off.") from failure
+        finally:
+            self._line.close()
+
+    def nearness(self) -> Floats:
+        """Return each sensor's proximity, from 0 (nothing in range) to 1 (contact)."""
+        return self._read("N") / NEAREST
+
+    def light(self) -> Floats:
+        """Return each sensor's ambient light, from 0 (dark) to 1."""
+        return np.clip((DARK - self._read("O")) / (DARK - BRIGHTEST), 0, 1)
+
+    def drive(self, left: float, right: float) -> None:
+        """Set the wheels' speeds in metres a second. Past the cap, both slow in proportion."""
+        units = np.nan_to_num([left, right]) / SPEED_UNIT
+        units *= TOP_UNITS / max(*abs(units), TOP_UNITS)
+        self._ask(f"D,{round(units[0])},{round(units[1])}")
+
+    def _stop(self) -> None:
+        """Try more than once: a banner, or half of an interrupted exchange, may be in the way."""
+        for _ in range(2):
+            with suppress(InputError):
+                self._ask("D,0,0")
+                return
+        self._ask("D,0,0")
+
+    def _read(self, command: str) -> Floats:
+        values = self._ask(command)
+        if len(values) != SENSORS or not all(v.isdigit() and int(v) <= NEAREST for v in values):
+            raise InputError(
+                f"The robot on {self._name} answered {command} with {b','.join(values)!r}, where a "
+                f"Khepera I or II gives {SENSORS} numbers up to {NEAREST}."
+            )
+        return np.array([int(value) for value in values], np.float32)
+
+    def _ask(self, command: str) -> list[bytes]:
+        """Send a command and return its answer's values, passing over lines that are not it."""
+        heard = b""
+        try:
+            self._line.write(f"{command}\n".encode())
+            while len(heard) < 10 * _LONGEST_ANSWER:
+                heard += (line := self._line.read_until(size=_LONGEST_ANSWER))
+                if not line.endswith(b"\n"):
+                    break
+                letter, *values = (part.strip() for part in line.split(b","))
+                if letter == command[0].lower().encode():
+                    return values
+        except OSError as error:
+            raise InputError(f"The link to the Khepera on {self._name} was lost.") from error
+        raise InputError(
+            f"No Khepera answers on {self._name}"
+            + (f", only {heard[:24]!r}" if heard else "")
+            + ". Check that it is switched on, and that --baud is the rate of its start mode."
+        )

@@ -1,0 +1,71 @@
+"""The courses that the default recipe evolves on: fresh ones, and earlier ones that were hard."""
+
+from collections.abc import Sequence
+
+from evoflock.navigate.places import Place, Random
+from evoflock.navigate.tasks import Task, UnfitWorldError
+from evoflock.sim.bodies import Body
+from evoflock.sim.simulation import Course, Runs
+
+_TRIES = 200
+
+
+def draw_course(place: Place, task: Task, body: Body, random: Random) -> Course:
+    for _ in range(_TRIES):
+        try:
+            return task.course(place.draw(random), body)
+        except UnfitWorldError:
+            continue
+    return task.course(place.draw(random), body)
+
+
+def courses_in(place: Place, task: Task, body: Body, random: Random, drawn: int) -> list[Course]:
+    """Return a course for each world that was given or, if none was, `drawn` random ones."""
+    given = [task.course(world, body) for world in place.given]
+    return given or [draw_course(place, task, body, random) for _ in range(drawn)]
+
+
+class Syllabus:
+    """A good controller soon passes nearly every fresh course, and those tell nothing of which of
+    two is better. So a course that split the population is kept, and set again until it does not."""
+
+    def __init__(
+        self, places: Sequence[Place], task: Task, body: Body, noise: float, random: Random
+    ) -> None:
+        self._places, self._task, self._body = places, task, body
+        self._noise, self._random = noise, random
+        self._hard: list[Course] = []
+
+    def fresh(self, count: int) -> list[Course]:
+        """Return new courses from the places in turn, half of them with noise."""
+        random, places = self._random, self._places
+        first = int(random.integers(len(places)))
+        courses = [
+            draw_course(places[(first + index) % len(places)], self._task, self._body, random)
+            for index in range(count)
+        ]
+        noises = (self._noise * random.integers(2, size=count)).tolist()
+        return self._reseeded([c._replace(noise=n) for c, n in zip(courses, noises, strict=True)])
+
+    def next(self, fresh: int, hard: int) -> list[Course]:
+        kept = self._hard
+        again = [
+            kept.pop(self._random.integers(len(kept))) for _ in range(min(hard, len(kept) // DIV))
+        ]
+        return self.fresh(fresh + (hard - len(again)) // 2) + self._reseeded(again)
+
+    def review(self, runs: Runs) -> None:
+        passed = runs.clean.mean(axis=0)
+        self._hard += [
+            c
+            for c, share in zip(runs.courses, passed, strict=True)
+            if share < HI and (share > 0 or self._random.random() < LO)
+        ]
+        del self._hard[:-CAP]
+
+    def _reseeded(self, courses: list[Course]) -> list[Course]:
+        seeds = self._random.integers(1 << 30, size=len(courses)).tolist()
+        return [course._replace(seed=seed) for course, seed in zip(courses, seeds, strict=True)]
+
+
+LO, HI, CAP, DIV = 0.8, 0.95, 2000, 2

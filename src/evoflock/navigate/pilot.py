@@ -1,0 +1,86 @@
+"""A brain's decisions in plain NumPy: for a real robot, a user's own loop, and the ONNX export.
+
+It is the controller of `sim.lookout` and `sim.network`, and the tests hold the two together.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evoflock.learn.arrays import Floats
+from evoflock.navigate.brain import NavBrain
+from evoflock.sim import lookout
+from evoflock.sim.bodies import chassis_of
+from evoflock.sim.lookout import Weight
+
+Rows = Any  # float32, a row a robot; or the stand-in that records an ONNX graph
+
+
+class Pilot:
+    """Call it once a cycle with an observation, for the left and right wheel, from -1 to 1."""
+
+    def __init__(self, brain: NavBrain) -> None:
+        self._brain, self._memory = brain, np.zeros((1, memory_size(brain)), np.float32)
+
+    def __call__(self, observation: ArrayLike) -> Floats:
+        row = np.asarray(observation, np.float32)[None]
+        wheels, self._memory = decide(self._brain, row, self._memory)
+        return np.asarray(wheels[0])
+
+
+def memory_size(brain: NavBrain) -> int:
+    return brain.hidden + 2 + (lookout.MEMORY if len(brain.lookout) else 0)
+
+
+def decide(brain: NavBrain, observations: Rows, memory: Rows) -> tuple[Rows, Rows]:
+    """Return the wheel speeds and the new memory, which is all zeros at the start of a run."""
+    units, kept = brain.hidden, []
+    if len(brain.lookout):
+        observations, kept = _pick_way(brain, observations, memory[:, units + 2 :])
+    size = abs(observations[:, -2:-1])
+    senses = [observations, size, size * 0 + 1]
+    hidden, wheels = memory[:, :units], memory[:, units : units + 2]
+    state = [hidden] if units else []
+    if units:
+        sums = np.concatenate([*senses, hidden, wheels], axis=1) @ brain.weights[:units].T
+        state = [sums / (1 + abs(sums))]
+    sums = np.concatenate([*senses, *state, wheels], axis=1) @ brain.weights[units:].T
+    wheels = np.clip(sums, -1, 1)
+    return wheels, np.concatenate([*state, wheels, *kept], axis=1)
+
+
+def _pick_way(brain: NavBrain, observations: Rows, memory: Rows) -> tuple[Rows, list[Rows]]:
+    body, own = chassis_of(brain.body), brain.lookout
+    count, reach = len(body.rays), len(body.sines) // 2
+    nearness, bearing, closeness = (
+        observations[:, :-2],
+        observations[:, -2:-1],
+        observations[:, -1:],
+    )
+    last, record, waited = (memory[:, column : column + 1] for column in range(lookout.MEMORY))
+    gained = closeness > record * lookout.PROGRESS
+    record, waited = np.where(gained, closeness, record), np.where(gained, 0, waited + 1)
+    phase = np.maximum(waited - own[Weight.PATIENCE], 0) * own[Weight.RATE] + 0.25
+    swing = np.clip(8 * abs(phase - np.floor(phase + 0.5)) - 2, -1, 1)
+    aim = bearing + own[Weight.AIM] + own[Weight.SWING] * swing
+    aim = aim - 2 * np.floor(aim * 0.5 + 0.5)
+    to_goal = (1 / np.maximum(closeness, 1e-6) - 1) * (body.half_light / body.sensor_range)
+
+    apart = np.arange(count) - np.arange(count)[:, None]  # (ray, other)
+    hit = (body.rays[:, 5] - nearness)[:, None]
+    outside = hit * body.sines[np.clip(apart + reach, 0, 2 * reach)] - own[Weight.HALF_WIDTH]
+    stops = np.where(abs(apart) <= reach, hit + own[Weight.FLARE] * np.maximum(outside, 0), 1)
+    clear = np.minimum(stops.min(axis=2), np.minimum(to_goal, 1))
+    ways = body.rays[:, 4]
+    off = ways - aim
+    score = (
+        clear
+        - own[Weight.OFF_AIM] * off * off
+        - own[Weight.OFF_HEADING] * abs(ways)
+        - own[Weight.OFF_LAST] * abs(off - last)
+    )
+    way = np.where(score >= score.max(axis=1, keepdims=True), ways, -1).max(axis=1, keepdims=True)
+    ahead = clear[:, (count - 1) // 2 : count // 2 + 1].min(axis=1, keepdims=True)
+    sharpened = nearness / (1 + lookout.FOCUS * (1 - nearness))
+    return np.concatenate([sharpened, way, ahead], axis=1), [way - aim, record, waited]

@@ -1,0 +1,125 @@
+"""Places to evolve and test in: the worlds that a user gave, and fresh ones like them."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evoflock.errors import InputError
+from evoflock.sim import rooms
+from evoflock.sim.bodies import Body
+from evoflock.sim.free_space import FreeSpace
+from evoflock.sim.stepping import touches
+from evoflock.sim.worlds import Point, Terrain, World
+
+Random = np.random.Generator
+
+
+@dataclass(frozen=True)
+class Place:
+    draw: Callable[[Random], World]
+    given: Sequence[World] = ()  # none, where every world is drawn
+
+
+def random_rooms(body: Body) -> Place:
+    if body.outer_radius > rooms.LARGEST_RADIUS:
+        raise InputError(
+            f"`rooms` are for a body of up to {2 * rooms.LARGEST_RADIUS:g} m across, such as the "
+            f"khepera. The body '{body.name}' is {2 * body.outer_radius:.2f} m across."
+        )
+    return Place(lambda random: rooms.draw_room(random, body.outer_radius))
+
+
+def random_journeys(name: str, terrain: Terrain, body: Body) -> Place:
+    journeys = _Journeys(name, terrain, body)
+
+    def draw(random: Random) -> World:
+        if world := journeys.draw(random):
+            return world
+        raise InputError(f"{name} has no two joined places with room for the {body.name}.")
+
+    return Place(draw)
+
+
+def one_world(world: World, body: Body) -> Place:
+    """Half of the fresh worlds are its own journey, most from a new heading, and half are others in it."""
+    check_world(world, body)
+    journeys = _Journeys(world.name, world.terrain, body)
+    x, y, _ = world.start
+    can_turn = world.terrain.gaps((x, y)).min() > 1.05 * body.outer_radius
+
+    def draw(random: Random) -> World:
+        if random.random() < 0.5 and (other := journeys.draw(random)):
+            return other
+        turned = can_turn and random.random() < 0.7
+        return world._replace(start=(x, y, _any_heading(random))) if turned else world
+
+    return Place(draw, [world])
+
+
+def check_world(world: World, body: Body) -> None:
+    """Refuse a world whose goal this body cannot reach, with the cause."""
+    terrain = world.terrain
+
+    def named(what: str, point: Point) -> str:
+        x, y, _ = terrain.to_outside((*point, 0)).round(4) + 0.0
+        return f"The {what} ({x:g}, {y:g}) of {world.name}"
+
+    for what, point in (("start", world.start[:2]), ("goal", world.goal)):
+        if not (0 <= point[0] <= terrain.size[0] and 0 <= point[1] <= terrain.size[1]):
+            raise InputError(f"{named(what, point)} is off the map.")
+        if terrain.gaps(point).min() <= 0:
+            raise InputError(f"{named(what, point)} is inside an obstacle or in unknown space.")
+    if touches(body, world):
+        raise InputError(
+            f"{named('start', world.start[:2])} is too near an obstacle or a wall: the body "
+            f"'{body.name}', {2 * body.inner_radius:g} m wide, would touch it."
+        )
+    # The disc is smaller than the body by more than the grid's error: no real way is missed.
+    space = FreeSpace.of(terrain, 0.85 * body.inner_radius, body.inner_radius / 5)
+    starts = space.regions_near(world.start[:2], space.cell)
+    if not starts & space.regions_near(world.goal, world.goal_radius or body.goal_radius):
+        raise InputError(
+            f"{named('goal', world.goal)} cannot be reached: no way from the start is wide enough "
+            f"for the body '{body.name}', {2 * body.inner_radius:g} m."
+        )
+
+
+class _Journeys:
+    """Draws a start and a goal that are joined, and a tenth to a quarter of a run's drive apart."""
+
+    def __init__(self, name: str, terrain: Terrain, body: Body) -> None:
+        self._name, self._terrain, self._body = name, terrain, body
+
+    @cached_property
+    def _space(self) -> FreeSpace:
+        return FreeSpace.of(
+            self._terrain, 1.4 * self._body.outer_radius, self._body.outer_radius / 2
+        )
+
+    @cached_property
+    def _free_cells(self) -> np.typing.NDArray[np.intp]:
+        return np.flatnonzero(self._space.regions)
+
+    def draw(self, random: Random) -> World | None:
+        space, body = self._space, self._body
+        longest = min(
+            body.stride * body.cycles / 4, 60 * body.outer_radius, max(self._terrain.size)
+        )
+        for attempt in range(400 if len(self._free_cells) else 0):
+            row, column = divmod(int(random.choice(self._free_cells)), space.regions.shape[1])
+            start = (column + 0.5) * space.cell, (row + 0.5) * space.cell
+            distance = (
+                random.uniform(0.4, 1) * longest * 0.99**attempt
+            )  # nearer, where it is cramped
+            way = _any_heading(random)
+            x, y = start[0] + distance * math.cos(way), start[1] + distance * math.sin(way)
+            if distance > 2 * body.goal_radius and min(x, y) > 0 and space.joins(start, (x, y)):
+                return World(self._name, self._terrain, (*start, _any_heading(random)), (x, y))
+        return None
+
+
+def _any_heading(random: Random) -> float:
+    return random.uniform(-math.pi, math.pi)
