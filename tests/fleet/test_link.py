@@ -13,7 +13,6 @@ from evoflock.fleet import settings
 from evoflock.fleet.invites import Invite, write_invite
 from evoflock.fleet.link import QUEUE_MESSAGES, Link
 from evoflock.fleet.settings import host_and_port
-from evoflock.robot.sharing import Drop
 
 INVITE = Invite()
 ROBOT = "0123456789abcdef"
@@ -119,7 +118,7 @@ def test_a_backlog_is_bounded_and_a_stop_overtakes_it(join):
     first = join()
     second = join(first.address)
     deadline = time.monotonic() + 60
-    while not first.dropped[Drop.TOO_FREQUENT]:
+    while not first.overflowed:
         assert time.monotonic() < deadline
         for _ in range(1000):
             second.send("", b"chatter")

@@ -119,3 +119,9 @@ def test_robots_of_one_host_share_without_a_link_but_only_what_is_stored():
     stored[0] = 1
     board.pump(5)
     assert pupil.ledger.journal == lessons[:1]
+
+
+def test_copies_of_one_home_are_pointed_out(fleet):
+    fleet.far.add_robot(new_robot("first"), "twin", Share.LESSONS)
+    fleet.until(lambda: fleet.near.warnings())
+    assert "rover and twin run on copies of one home" in fleet.near.warnings()[0]

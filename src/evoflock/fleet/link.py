@@ -1,7 +1,7 @@
 """A host's link to its fleet, over Zenoh. It carries bytes, and never blocks its caller."""
 
 import threading
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -12,7 +12,6 @@ import zenoh
 from evoflock.errors import InputError
 from evoflock.fleet.invites import Invite
 from evoflock.fleet.settings import free_address, own_hosts, zenoh_config
-from evoflock.robot.sharing import Drop
 
 QUEUE_BYTES, QUEUE_MESSAGES = 48_000_000, 5000
 BULK_BYTES = 60_000
@@ -66,7 +65,7 @@ class Link:
         router: bool = False,
     ) -> None:
         self.address = free_address(listen)
-        self.dropped: Counter[Drop] = Counter()
+        self.overflowed = 0  # messages that came faster than they were taken
         self._config = partial(
             zenoh_config, invite, self.address, connect, discovery=discovery, router=router
         )
@@ -74,10 +73,11 @@ class Link:
         # Small messages skip a peer that is not reading. Large ones must wait their turn on the
         # wire, so they go by a thread of their own, where a stalled peer holds up nothing else.
         self._small, self._bulk = Backlog(), Backlog()
-        self._topics: dict[str, zenoh.Subscriber[Any] | None] = {ALL: None, URGENT: None}
+        self._topics = frozenset([ALL, URGENT])
         self._session: zenoh.Session | None = None
-        self._lock = threading.Lock()  # over the session and its topics
-        self._closed = threading.Event()
+        self._subscribers: dict[str, zenoh.Subscriber[Any]] = {}
+        self._closed = False
+        self._changed = threading.Event()
         own_addresses = own_hosts()
         try:
             self._open()
@@ -86,7 +86,7 @@ class Link:
         self._threads = [
             threading.Thread(target=self._send_from, args=[self._small], daemon=True),
             threading.Thread(target=self._send_from, args=[self._bulk], daemon=True),
-            threading.Thread(target=self._follow_network, args=[own_addresses], daemon=True),
+            threading.Thread(target=self._maintain, args=[own_addresses], daemon=True),
         ]
         for thread in self._threads:
             thread.start()
@@ -94,18 +94,17 @@ class Link:
     @property
     def hosts(self) -> int:
         """How many hosts and routers it is connected to."""
-        with self._lock:
-            return len(self._session.info.transports()) if self._session else 0
+        session = self._session
+        return len(session.info.transports()) if session else 0
 
     def subscribe(self, address: str) -> None:
         """Receive what is sent to this robot, besides what is sent to everyone."""
-        with self._lock:
-            self._topics[address] = self._topics.get(address) or self._declare(address)
+        self._topics |= {address}
+        self._changed.set()
 
     def unsubscribe(self, address: str) -> None:
-        with self._lock:
-            if subscriber := self._topics.pop(address, None):
-                subscriber.undeclare()  # type: ignore[no-untyped-call]
+        self._topics -= {address}
+        self._changed.set()
 
     def send(self, to: str, data: bytes, *, urgent: bool = False) -> None:
         """Send to one robot, or to all if `to` is empty. What cannot be queued is lost."""
@@ -123,7 +122,8 @@ class Link:
         return arrived
 
     def close(self) -> None:
-        self._closed.set()
+        self._closed = True
+        self._changed.set()
         self._small.close()
         self._bulk.close()
         for thread in self._threads:
@@ -131,35 +131,32 @@ class Link:
         self._shut()
 
     def _open(self) -> None:
-        session = zenoh.open(self._config())
-        with self._lock:
-            self._session = session
-            self._topics = {topic: self._declare(topic) for topic in self._topics}
+        self._session, self._subscribers = zenoh.open(self._config()), {}
+        self._follow_topics(self._session)
 
     def _shut(self) -> None:
-        with self._lock:
-            session, self._session = self._session, None
-            self._topics = dict.fromkeys(self._topics)
+        session, self._session = self._session, None
         if session:
             # Closing lingers for ten seconds over a connection whose peer has vanished.
             closing = threading.Thread(target=_close, args=[session], daemon=True)
             closing.start()
             closing.join(timeout=1)
 
-    def _declare(self, topic: str) -> "zenoh.Subscriber[Any] | None":
+    def _follow_topics(self, session: zenoh.Session) -> None:
+        topics = self._topics
+        for topic in self._subscribers.keys() - topics:
+            self._subscribers.pop(topic).undeclare()  # type: ignore[no-untyped-call]
+        for topic in topics - self._subscribers.keys():
+            self._subscribers[topic] = session.declare_subscriber(
+                f"evoflock/{topic}",
+                zenoh.handlers.Callback(partial(self._arrive, topic), indirect=False),
+                allowed_origin=zenoh.Locality.REMOTE,
+            )
+
+    def _arrive(self, topic: str, sample: zenoh.Sample) -> None:
         inbox = self._urgent if topic == URGENT else self._inbox
-
-        def arrive(sample: zenoh.Sample) -> None:
-            if not inbox.put(topic, sample.payload.to_bytes()):
-                self.dropped[Drop.TOO_FREQUENT] += 1
-
-        if self._session is None:
-            return None
-        return self._session.declare_subscriber(
-            f"evoflock/{topic}",
-            zenoh.handlers.Callback(arrive, indirect=False),
-            allowed_origin=zenoh.Locality.REMOTE,
-        )
+        if not inbox.put(topic, sample.payload.to_bytes()):
+            self.overflowed += 1
 
     def _send_from(self, lane: Backlog) -> None:
         control, priority = zenoh.CongestionControl.DROP, zenoh.Priority.INTERACTIVE_LOW
@@ -177,14 +174,20 @@ class Link:
                         express=True,
                     )
 
-    def _follow_network(self, addresses: list[str]) -> None:
-        """Reopen the session whenever the host's addresses change."""
-        while not self._closed.wait(WATCH_SECONDS):
+    def _maintain(self, addresses: list[str]) -> None:
+        """Do what may block: subscribe, and reopen the session when the host's addresses change."""
+        while not self._closed:
+            self._changed.clear()
             before, addresses = addresses, own_hosts()
-            if addresses != before or self._session is None:
+            if addresses != before:
                 self._shut()
-                with suppress(zenoh.ZError):  # the address to listen on may come back
+            with suppress(zenoh.ZError):  # the address to listen on may come back
+                if session := self._session:
+                    self._follow_topics(session)
+                else:
                     self._open()
+            if not self._closed:
+                self._changed.wait(WATCH_SECONDS)
 
 
 def _close(session: zenoh.Session) -> None:

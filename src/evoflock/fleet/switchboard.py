@@ -1,6 +1,6 @@
 """Joins the robots of one host, its phones and its link to the fleet."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
@@ -163,11 +163,21 @@ class Switchboard:
         by_robots: Counter[Drop] = Counter()
         for sharing, _ in self._seats.values():
             by_robots |= sharing.dropped
-        return dict(self._dropped + by_robots + (self._link.dropped if self._link else Counter()))
+        overflowed = Counter({Drop.TOO_FREQUENT: self._link.overflowed if self._link else 0})
+        return dict(self._dropped + by_robots + overflowed)
 
     def warnings(self) -> list[str]:
-        """Say in sentences what was dropped, and why."""
-        return [
+        """Say in sentences what was dropped and why, and which robots are copies."""
+        names = defaultdict(list)
+        for member in self.members(self._now):
+            names[member.robot].append(member.name)
+        copies = [
+            f"{' and '.join(same)} run on copies of one home, so the fleet takes them for one "
+            "teacher. Give each a new home, and fill it with evoflock lessons import."
+            for same in names.values()
+            if len(same) > 1
+        ]
+        return copies + [
             f"Messages dropped because they were {WHY[why]}: {number:,}."
             for why, number in self.dropped.items()
         ]

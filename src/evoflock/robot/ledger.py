@@ -56,6 +56,7 @@ class Ledger:
         self.amendments: dict[str, list[Amendment]] = {}  # by lesson, in order
         self.journal: list[Record] = []  # in order of arrival; readers keep their place in it
         self._places: dict[str, int] = {}  # of each record in the journal
+        self._erasures: dict[tuple[str, str], Amendment] = {}  # by lesson and erasing robot
         self._written = 0  # how many of them are this robot's own
 
     def __contains__(self, record: str) -> bool:
@@ -107,6 +108,8 @@ class Ledger:
         else:
             subject = record.lesson
             bisect.insort(self.amendments.setdefault(subject, []), record, key=_precedence)
+            if record.change is Change.ERASE:
+                self._erasures[subject, record.robot] = record
         self._written += record.robot == self.robot
         self._places[key] = len(self.journal)
         self.journal.append(record)
@@ -120,9 +123,7 @@ class Ledger:
 
     def erasure_of(self, lesson: Lesson) -> Amendment | None:
         """Return the amendment by which the lesson's own robot erased it, if it did."""
-        return next(
-            (one for one in self.amendments.get(lesson.id, ()) if _erases(one, lesson)), None
-        )
+        return self._erasures.get((lesson.id, lesson.robot))
 
     def current(self, lesson: str, overruled: Collection[str] = ()) -> Lesson | None:
         """Return the lesson as amended, or None if it is removed, erased or not here yet.
@@ -136,7 +137,8 @@ class Ledger:
         for amendment in self.amendments.get(lesson, ()):
             if overruled and amendment.id in overruled:
                 continue
-            if amendment.change is Change.REMOVE or _erases(amendment, taught):
+            erases = amendment.change is Change.ERASE and amendment.robot == taught.robot
+            if erases or amendment.change is Change.REMOVE:
                 removed = True
             elif amendment.change is Change.RESTORE:
                 removed = False
@@ -150,10 +152,6 @@ class Ledger:
     def _drop_pixels(self, lesson: str) -> None:
         erased = msgspec.structs.replace(self.lessons[lesson], pixels=b"")
         self.lessons[lesson] = self.journal[self._places[lesson]] = erased
-
-
-def _erases(amendment: Amendment, lesson: Lesson) -> bool:
-    return amendment.change is Change.ERASE and amendment.robot == lesson.robot
 
 
 def _precedence(amendment: Amendment) -> tuple[int, str, str]:

@@ -3,17 +3,18 @@ import numpy as np
 import pytest
 
 from evoflock.errors import InputError
+from evoflock.learn.actions import Action
 from evoflock.learn.recipes import recipe_named
 from evoflock.robot.ledger import Change
 from evoflock.robot.sharing import Drop, Flock, Message, Share, check_share
 from evoflock.robot.sharing.messages import Offers
+from evoflock.robot.training import Choices
 from evoflock.wire.messages import pack_message
 from tests.robot.sharing.network import Network, new_robot
-from tests.scenes import chase_lessons
+from tests.scenes import COLUMNS, GREEN, chase_lessons, view_for
 
 
 def taught(number, recipe="thesis", **settings):
-    settings |= {"elites": 0}
     identity = f"robot-{number}"
     robot = new_robot(identity, recipe=msgspec.structs.replace(recipe_named(recipe), **settings))
     for lesson in chase_lessons(30, seed=number):
@@ -102,6 +103,30 @@ def test_offers_are_sent_only_on_change_and_at_a_bounded_rate():
     network.sent.clear()
     network.run(20)
     assert not offers_in(network)
+
+
+def test_a_skill_migrates_without_its_lessons_and_can_be_muted():
+    chaser, shy = taught(0, "default"), new_robot("shy")
+    for lesson in chase_lessons(30, seed=9, colour=GREEN):
+        shy.ledger.write(pixels=lesson.pixels, action=Action.BACK)
+    for robot in chaser, shy:
+        robot.training.settle()
+    network = Network([chaser, shy], Share.SKILLS)
+    network.loss = 0.3
+    network.run_until(lambda: chaser.training.offers and shy.training.offers)
+
+    def choices(robot, **looks):
+        robot.training.settle()
+        views = [view_for(network.rng, action, **looks) for action in COLUMNS]
+        return [robot.training.brain.decide(view).action for view in views]
+
+    assert choices(shy) == list(COLUMNS)
+    assert choices(chaser, colour=GREEN) == [Action.BACK] * 3
+    assert len(shy.ledger.lessons) == len(chaser.ledger.lessons) == 30
+    shy.training.choose(Choices(muted_robots=frozenset(["robot-0"])))
+    assert choices(shy) == [Action.BACK] * 3
+    shy.training.choose(Choices())
+    assert choices(shy) == list(COLUMNS)
 
 
 def test_another_network_is_dropped_and_fetched_again_once_it_fits():

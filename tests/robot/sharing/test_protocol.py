@@ -11,6 +11,7 @@ from evoflock.robot.ledger import Change
 from evoflock.robot.robot import Mode
 from evoflock.robot.sharing import Drop, Message, Share
 from evoflock.robot.sharing.messages import Compare, Goodbye, Listing, Records, Stop, Want
+from evoflock.robot.training import Choices
 from evoflock.wire.codec import MAGIC, Format
 from evoflock.wire.messages import MAX_MESSAGE_BYTES, pack_message
 from tests.robot.sharing.network import STRANGER, Network, fleet_of, new_robot, teach
@@ -25,12 +26,18 @@ def test_robots_see_each_others_mode_and_teaching():
     robot = network.robot(0)
     for skill in "ball", "ball", "<script>":
         robot.ledger.write(pixels=bytes(FRAME_BYTES), action=Action.LEFT, skill=skill)
-    robot.training.catch_up()
     robot.set_mode(Mode.TEACH, 0)
     network.run(0.2)
     [peer] = network.seen_by(1).values()
     assert (peer.robot, peer.mode, peer.lessons) == ("robot-0", Mode.TEACH, 3)
     assert peer.taught == {"ball": 2, "<script>": 1}
+
+    removal = network.robot(1).ledger.amend(robot.ledger.journal[0].id, Change.REMOVE)
+    for overruled, lessons in ([], 2), ([removal.id], 3):
+        robot.training.choose(Choices(overruled=frozenset(overruled)))
+        network.run(1)
+        [peer] = network.seen_by(1).values()
+        assert peer.lessons == sum(peer.taught.values()) == lessons
 
 
 def test_robots_that_leave_die_or_restart_are_listed_rightly():

@@ -58,7 +58,7 @@ class Presence(Body, frozen=True):
     mode: Mode
     share: Share
     recipe: Name
-    lessons: Count  # that it learns from
+    lessons: Count  # held and not removed, whoever taught them
     taught: Annotated[dict[Name, Count], Meta(max_length=MAX_SKILLS_SHOWN)]  # its own, by skill
     in_step: Annotated[float, Meta(ge=0, le=1)]
     digest: int  # of its records, or of its offers; 0 if it has none

@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 
 from evoflock.learn.lessons import check_name
+from evoflock.robot.catalog import Catalog
 from evoflock.robot.robot import Robot
 from evoflock.robot.sharing.messages import (
     EVERYONE,
@@ -24,6 +25,7 @@ from evoflock.robot.sharing.messages import (
 from evoflock.robot.sharing.offers import OfferSync
 from evoflock.robot.sharing.records import RecordSync
 from evoflock.robot.sharing.roster import Roster
+from evoflock.robot.training import Training
 
 # A robot announces itself less often in a larger fleet, so that each hears four a second in all.
 SECONDS_A_ROBOT = 0.25
@@ -62,7 +64,7 @@ class Sharing:
         self._announced: tuple[object, ...] = ()
         self._announced_at = self._announce_at = -math.inf
         self._stops: dict[str, None] = {}  # oldest first
-        self._taught: tuple[object, dict[str, int]] = (None, {})
+        self._tally = _Tally(robot.training)
 
     @property
     def idle(self) -> bool:
@@ -87,7 +89,10 @@ class Sharing:
             self._sync.receive(sender, body, now)
 
     def poll(self, now: float, stored: int | None = None) -> list[AnyMessage]:
-        """Return the messages to send now. Only the first `stored` records may leave the robot."""
+        """Return the messages to send now.
+
+        Only the journal's first `stored` records may leave. All from before the start are.
+        """
         stored = len(self.robot.ledger.journal) if stored is None else stored
         if self._sync and self._sync.poll(now, stored):
             self._announce_at = now
@@ -100,15 +105,15 @@ class Sharing:
         return self._message((EVERYONE, Goodbye()))
 
     def presence(self, now: float) -> Presence:
-        training = self.robot.training
+        lessons, taught = self._tally.count()
         return Presence(
             robot=self.robot.ledger.robot,
             name=self.name,
             mode=self.robot.mode,
             share=self.share,
-            recipe=training.recipe.name,
-            lessons=len(training.live),
-            taught=self._own_skills(),
+            recipe=self.robot.training.recipe.name,
+            lessons=lessons,
+            taught=taught,
             in_step=self._sync.in_step if self._sync else 1.0,
             digest=self._sync.digest if self._sync else 0,
             interval=SECONDS_A_ROBOT * (len(self.roster.present(now)) + 1),
@@ -152,11 +157,23 @@ class Sharing:
         presence, strangers, self._strangers = self.presence(now), self._strangers, []
         return [(stranger, presence) for stranger in strangers]
 
-    def _own_skills(self) -> dict[str, int]:
-        """Count its own live lessons by skill, anew only when they may have changed."""
-        training, robot = self.robot.training, self.robot.ledger.robot
-        state = len(training.ledger.journal), len(training.live), training.choices
-        if state != self._taught[0]:
-            skills = Counter(one.skill for one in training.live.values() if one.robot == robot)
-            self._taught = state, dict(skills.most_common(MAX_SKILLS_SHOWN))
-        return self._taught[1]
+
+class _Tally:
+    """Counts the lessons that a robot keeps, anew only when they may have changed."""
+
+    def __init__(self, training: Training) -> None:
+        self._training, self._overruled = training, training.choices.overruled
+        self._catalog = Catalog(training)
+        self._counted, self._taught = -1, dict[str, int]()
+
+    def count(self) -> tuple[int, dict[str, int]]:
+        """Return the number of all of them, and of its own by skill."""
+        ledger, overruled = self._training.ledger, self._training.choices.overruled
+        if overruled != self._overruled:
+            self._catalog, self._overruled, self._counted = Catalog(self._training), overruled, -1
+        if self._counted != len(ledger.journal):
+            self._counted = len(ledger.journal)
+            self._catalog.catch_up()
+            own = [one.skill for one in self._catalog.kept.values() if one.robot == ledger.robot]
+            self._taught = dict(Counter(own).most_common(MAX_SKILLS_SHOWN))
+        return len(self._catalog.kept), self._taught

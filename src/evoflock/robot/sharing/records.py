@@ -82,11 +82,12 @@ class RecordSync:
     def __init__(self, ledger: Ledger, dropped: Counter[Drop], outbox: list[Letter]) -> None:
         self._ledger, self._dropped, self._outbox = ledger, dropped, outbox
         self._index = Index()
+        for record in ledger.journal:
+            self._index.add(record.id)
         self._heard: set[str] = set()  # came from peers, and not indexed yet
         self._leads: dict[str, int] = {}  # digests of peers that may have news, by address
         self._pull: _Pull | None = None
         self._batch, self._patience = MIN_BATCH, PATIENCE_SECONDS[0]
-        self._started = False
 
     @property
     def digest(self) -> int:
@@ -136,9 +137,8 @@ class RecordSync:
             self._index.add(key)
             if key in self._heard:
                 self._heard.remove(key)
-            elif self._started:
+            else:
                 news.append(record)
-        self._started = True
         if 0 < len(news) <= MAX_PUSHED:
             self._outbox.append((EVERYONE, Records(self._to_send(news))))
         if self._pull and now - self._pull.asked_at > self._patience:
