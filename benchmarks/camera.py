@@ -2,7 +2,9 @@
 
 import time
 
+import numpy as np
 from harness import evoflock, interleaved, options, report
+from PIL import Image
 
 from evoflock.sim.camera import Camera
 from evoflock.trials.plan import Plan
@@ -29,7 +31,21 @@ def seconds_for(*arguments):
     return time.perf_counter() - began
 
 
-options(__doc__).parse_args()
+def save_picture(file):
+    """Show each task's training arena from above, and a frame from one of its tests."""
+    columns = []
+    for name in ("balls", "road", "trail"):
+        task = Plan(task=name).build(seed=3)
+        attempt = next(task.attempts())
+        frame = attempt.arena.view(attempt.body).repeat(3, axis=0).repeat(3, axis=1)
+        columns.append(np.vstack((task.training_arena().from_above(240), frame)))
+    Image.fromarray(np.hstack(columns)).save(file, quality=88)
+
+
+parser = options(__doc__)
+parser.add_argument("--picture", help="also draw the docs' picture of the tasks to this file")
+if picture := parser.parse_args().picture:
+    save_picture(picture)
 for task in ("balls", "road", "trail", "trick"):
     report(
         f"Camera, 80 x 50, {task}", frames_a_second(task, Camera(), 3000), "frames/s", at_least=5000

@@ -4,6 +4,7 @@ evoflock trial examples/shy_task.py:Shy --gif shy.gif
 """
 
 import math
+from typing import ClassVar
 
 from evoflock.learn.actions import STILL, Action
 from evoflock.sim.arena import Ball
@@ -29,7 +30,7 @@ class BackOff(Attempt):
 
 class Shy(Task):
     course = Course(demos=30)
-    skills = {"keep away": (Action.BACK, Action.STOP)}  # noqa: RUF012
+    skills: ClassVar = {"keep away": (Action.BACK, Action.STOP)}
 
     def training_arena(self):
         rng = self.random("training")

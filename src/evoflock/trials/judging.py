@@ -7,6 +7,7 @@ from typing import Protocol
 
 import msgspec
 
+from evoflock.errors import InputError
 from evoflock.learn.actions import Action, Motion
 from evoflock.learn.lessons import MAX_PRECEDING
 from evoflock.sim.arena import Arena, Body
@@ -79,4 +80,6 @@ def judge(task: Task, driver: Driver) -> Marks:
         asks += make_attempt(attempt, driver)
         for behaviour, passed in attempt.passed.items():
             outcomes[behaviour].append(passed)
+    if not outcomes:
+        raise InputError("The task has no attempts, or they name no behaviour.")
     return Marks({behaviour: fmean(passes) for behaviour, passes in outcomes.items()}, asks)

@@ -26,14 +26,13 @@ class Pupil:
         """Let one step pass. Return its motion, or None if the robot asked for a lesson."""
         motion = self.robot.tick(self.now)
         self.now += STEP_SECONDS
-        self._raise_any_fault()
+        if self.robot.halt is Halt.FAULT:  # it would stand still, and pass for a poor learner
+            raise RuntimeError(self.robot.why_still)
         return None if self.robot.halt is Halt.ASKING else motion
 
     def think(self) -> bool:
         """Do one slice of learning. Return False if there was none to do."""
-        worked = self.robot.learn()
-        self._raise_any_fault()
-        return worked
+        return self.robot.training.work()  # `robot.learn` would keep an error's traceback to itself
 
     def start(self) -> None:
         self.enter(Mode.AUTO)
@@ -41,8 +40,3 @@ class Pupil:
     def step(self, arena: Arena, body: Body) -> Motion | None:
         self.look(arena, body)
         return self.act()
-
-    def _raise_any_fault(self) -> None:
-        """A live robot stops and waits; here that would pass for a low score."""
-        if self.robot.halt is Halt.FAULT:
-            raise RuntimeError(self.robot.why_still)

@@ -38,6 +38,8 @@ def make_task(given: str | TaskMaker, setup: Setup) -> Task:
         raise InputError(f"{name} must take a Setup and return a Task: {error}.") from error
     if not isinstance(task, Task):
         raise InputError(f"{name} must take a Setup and return a Task.")
+    if not getattr(task, "skills", None) or not all(task.skills.values()):
+        raise InputError(f"The task {name} needs `skills`: each skill's name, and its actions.")
     if setup.chassis not in task.bodies:
         raise InputError(f"The task {name} is for the body {' or '.join(task.bodies)}.")
     return task

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from typing import ClassVar
 
 from numpy.random import Generator
 
@@ -88,7 +89,7 @@ def place_before_ball(
 
 class OneBall(Task):
     course = Course(clicks=150)
-    skills = {"red ball": FETCHING}  # noqa: RUF012
+    skills: ClassVar = {"red ball": FETCHING}
 
     def training_arena(self) -> Arena:
         rng = self.random("training")

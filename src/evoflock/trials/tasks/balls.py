@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -76,12 +77,12 @@ def tape_is_near(arena: Arena, body: Body) -> bool:
 
 class BallsAndTape(Task):
     course = Course(demos=90)
-    skills = {  # noqa: RUF012
+    skills: ClassVar = {
         "green ball": ball.FETCHING,
         "red ball": ball.FETCHING,
         "tape": (Action.FORWARD, Action.LEFT),
     }
-    judged_as = {  # noqa: RUF012
+    judged_as: ClassVar = {
         "green ball": ("find green", "stop green"),
         "red ball": ("find red", "stop red"),
         "tape": ("tape",),

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -29,7 +30,7 @@ TOLERANCE = 0.15
 
 class Road(Task):
     course = Course(demos=39)
-    skills = {"follow the road": STEERING}  # noqa: RUF012
+    skills: ClassVar = {"follow the road": STEERING}
     bodies = (Chassis.TANK, Chassis.CAR)
     road_samples = 10
     slices_a_demo = 3

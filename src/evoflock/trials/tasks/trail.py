@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -35,7 +36,7 @@ def winding(length: float, rng: Generator) -> Track:
 
 class Trail(Task):
     course = Course(demos=60, corrections=40)
-    skills = {"stay on the trail": STEERING}  # noqa: RUF012
+    skills: ClassVar = {"stay on the trail": STEERING}
     bodies = (Chassis.TANK, Chassis.CAR)
     road_samples = 10
 

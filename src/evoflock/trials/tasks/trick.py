@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import ClassVar
 
 from numpy.random import Generator
 
@@ -39,7 +40,7 @@ class OnCueOnly(Attempt):
 class Trick(Task):
     course = Course(clicks=300)
     # The trick begins with `back`, so three placements in four show the card.
-    skills = {"trick": (Action.BACK, Action.BACK, Action.STOP, Action.BACK)}  # noqa: RUF012
+    skills: ClassVar = {"trick": (Action.BACK, Action.BACK, Action.STOP, Action.BACK)}
     clicks_a_placement = 10
 
     def training_arena(self) -> Arena:

@@ -1,0 +1,105 @@
+"""`study`: run an experiment over conditions and seeds, and report on it."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from evoflock.errors import InputError
+from evoflock.formats.files import Location, check_writable, write_atomically
+from evoflock.progress import Progress, silent
+from evoflock.sim.simulation import cores
+from evoflock.studies.findings import Ruling, rule_on
+from evoflock.studies.folder import Results, StudyFolder
+from evoflock.studies.report import Report
+from evoflock.studies.runner import run_jobs
+from evoflock.studies.study_file import read_study, study_path
+from evoflock.studies.survey.ratings import read_ratings
+from evoflock.studies.table import results_table
+from evoflock.studies.workers import Tls, cluster_workers, local_workers
+
+
+class Failure(msgspec.Struct, frozen=True):
+    condition: str
+    seed: int
+    settings: str  # JSON
+    error: str
+
+
+class StudyResult(msgspec.Struct, frozen=True, kw_only=True):
+    runs: int  # all of them
+    reused: int  # those that the folder already held
+    failed: list[Failure]
+    findings: list[Ruling]
+    results: str  # the table's path
+    report: str
+
+
+def study(
+    study: Location,
+    output: Location,
+    *,
+    seeds: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    tls: tuple[Location, Location, Location] | None = None,
+    progress: Progress = silent,
+) -> StudyResult:
+    """Run a built-in study or a study file, or what is missing of it, in the folder `output`.
+
+    Seeds count up from `seed`. Runs go to a process on each core, or to `workers` processes, or
+    to the Dask `scheduler`, for which `tls` is the authority's file, a certificate and its key.
+    """
+    if workers is not None and (scheduler or workers < 1):
+        raise InputError(
+            "--workers is the number of local processes: 1 or more, with no scheduler."
+        )
+    if tls and not (scheduler and all(map(os.path.isfile, tls))):
+        raise InputError("TLS needs a scheduler, and three files: authority, certificate and key.")
+    progress("Checking the study", 0, 1)
+    planned, jobs = read_study(study_path(study), seeds, seed)
+    folder = StudyFolder(Path(output))
+    held = folder.outcomes(planned)
+    missing = {key: job for key, job in jobs.items() if key not in held}
+    pool = (
+        cluster_workers(scheduler, Tls(*map(Path, tls)) if tls else None)
+        if scheduler and missing
+        else local_workers(min(workers or cores(), len(missing)) or 1)
+    )
+    with pool as submit:
+        folder.create()
+        for path in (folder.table, folder.report):
+            check_writable(path)
+        folder.save_study(planned)
+        failures = run_jobs(missing, folder, submit, progress)
+    results = Results(msgspec.structs.replace(planned, failures=failures), folder.outcomes(planned))
+    folder.save_study(results.study)
+    progress("Writing the report", 0, 1)
+    write_atomically(folder.table, results_table(results))
+    Report(folder, results).write(read_ratings(folder))
+    return StudyResult(
+        runs=len(planned.runs),
+        reused=sum(run.key in held for run in planned.runs),
+        failed=[
+            Failure(run.label, run.seed, run.settings, failures[run.key])
+            for run in planned.runs
+            if run.key in failures
+        ],
+        findings=[rule_on(finding, results) for finding in planned.findings],
+        results=str(folder.table),
+        report=str(folder.report),
+    )
+
+
+def copy_study(study: Location, file: Location) -> None:
+    """Write a built-in study's file, to edit. An existing file is never replaced."""
+    source = study_path(study)
+    if Path(file).exists():
+        raise InputError(f"{file} exists already. Name a new file.")
+    write_atomically(Path(file), source.read_bytes())
+
+
+def open_study(folder: Location) -> Results:
+    """Return a study's runs with their measures, curves and paths."""
+    return StudyFolder(Path(folder)).results()

@@ -1,0 +1,37 @@
+"""`survey`: serve the blind survey of a study's robots, or of videos of real ones."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from evoflock.console.guard import Keys
+from evoflock.console.serving import Door, serving
+from evoflock.formats.files import Location
+from evoflock.studies.folder import StudyFolder
+from evoflock.studies.survey.app import make_app
+from evoflock.studies.survey.sitting import Survey
+
+DEFAULT_PORT = 8351
+
+
+class Surveying(msgspec.Struct, frozen=True):
+    url: str
+    token: str
+    clips: int
+
+
+@contextmanager
+def survey(
+    folder: Location, *, behaviours: Sequence[str] = (), port: int = DEFAULT_PORT, seed: int = 0
+) -> Iterator[Surveying]:
+    """Serve it on loopback during the block, at `url/#token=TOKEN`.
+
+    Videos are scored on `behaviours`. The order of clips follows from `seed` and who observes.
+    """
+    sitting, keys = Survey(StudyFolder(Path(folder)), behaviours, seed), Keys(secrets.token_hex(16))
+    door = Door(None, port)
+    with door.socket, serving(make_app(sitting, keys), door, None):
+        yield Surveying(door.url, keys.token(), len(sitting.clips))

@@ -1,0 +1,98 @@
+"""`evoflock study` and `evoflock survey`."""
+
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from evoflock.cli.output import Json, Seed, progress_bar, show
+from evoflock.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def study(
+    study: Annotated[str, Argument(help="road, balls, clicker, navigation, or FILE.toml.")],
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="The folder for its results.")
+    ] = None,
+    seeds: Annotated[int | None, Option(help="How many, in place of the file's number.")] = None,
+    seed: Seed = 0,
+    workers: Annotated[int | None, Option(help="Local processes, if not one a core.")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None,
+    tls: Annotated[
+        tuple[Path, Path, Path] | None,
+        Option(metavar="CA CERT KEY", help="The files for a tls:// scheduler."),
+    ] = None,
+    copy: Annotated[
+        Path | None, Option(metavar="FILE", help="Run nothing, and write the study's file to edit.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Run an experiment, and write DIR/results.csv and DIR/report.html.
+
+    Run again, it does only what is missing. The exit status is 1 if any run failed.
+    """
+    if (output is None) == (copy is None):
+        raise InputError("Give -o DIR to run the study, or --copy FILE to get its file.")
+    from evoflock.api import study as api
+
+    if output is None:
+        assert copy
+        api.copy_study(study, copy)
+        show({"file": str(copy)}, f"Wrote {copy}.", as_json)
+        return
+    with progress_bar() as progress:
+        result = api.study(
+            study,
+            output,
+            seeds=seeds,
+            seed=seed,
+            workers=workers,
+            scheduler=scheduler,
+            tls=tls,
+            progress=progress,
+        )
+    for one in result.failed:
+        print(f"Failed: {one.condition}, seed {one.seed}: {one.error}", file=sys.stderr)
+        print(f"  {one.settings}", file=sys.stderr)
+    lines = [
+        f"{result.runs} runs: {result.reused} reused, and {len(result.failed)} failed.",
+        *(f"  {one.verdict.capitalize():<17}{one.claim}" for one in result.findings),
+        f"Wrote {result.results} and {result.report}.",
+    ]
+    show(result, "\n".join(lines), as_json)
+    if result.failed:
+        raise typer.Exit(1)
+
+
+@app.command()
+def survey(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A study's folder, or one of videos.")],
+    behaviour: Annotated[
+        list[str] | None, Option(help="One to score in videos, if not the study's own.")
+    ] = None,
+    port: Annotated[int, Option(help="0 picks a free one.")] = 8351,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Serve a blind survey, whose scores join DIR/report.html. Ctrl-C stops it."""
+    from evoflock.api.survey import survey
+
+    with (
+        suppress(KeyboardInterrupt),
+        survey(folder, behaviours=behaviour or (), port=port, seed=seed) as serving,
+    ):
+        link = f"{serving.url}/#token={serving.token}"
+        show(
+            serving, f"The survey of {serving.clips} clips is at {link}\nCtrl-C stops it.", as_json
+        )
+        while True:
+            time.sleep(3600)

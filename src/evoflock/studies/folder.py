@@ -1,0 +1,100 @@
+"""A study's folder: what was asked, each finished run with its brains, the table and the report."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from evoflock.errors import InputError
+from evoflock.formats.files import read_at_most, write_atomically
+from evoflock.studies.jobs import Delivery, Outcome
+from evoflock.studies.study import Run, Sample, Study
+from evoflock.wire.codec import Format
+
+STUDY = Format[Study]("study", 1, Study, max_bytes=200_000_000)
+OUTCOME = Format[Outcome]("study's run", 1, Outcome, max_bytes=200_000_000)
+
+Finished = list[tuple[Run, Outcome]]
+
+
+@dataclass(frozen=True)
+class Results:
+    study: Study
+    outcomes: dict[str, Outcome]  # by key; a failed run has none
+
+    def finished(self, sample: Sample | None = None) -> Finished:
+        return [
+            (run, self.outcomes[run.key])
+            for run in self.study.runs
+            if run.key in self.outcomes
+            and (
+                sample is None
+                or (run.condition in sample.conditions and sample.at.items() <= run.point.items())
+            )
+        ]
+
+
+@dataclass(frozen=True)
+class StudyFolder:
+    path: Path
+
+    @property
+    def manifest(self) -> Path:
+        return self.path / "study.evoflock"
+
+    @property
+    def table(self) -> Path:
+        return self.path / "results.csv"
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report.html"
+
+    @property
+    def runs(self) -> Path:
+        return self.path / "runs"
+
+    @property
+    def ratings(self) -> Path:
+        return self.path / "survey"
+
+    @property
+    def ratings_table(self) -> Path:
+        return self.path / "survey.csv"
+
+    def brain(self, key: str, robot: int) -> Path:
+        """Robots count from 0 here, and from 1 in the names of files."""
+        return self.runs / f"{key}-{robot + 1}.brain"
+
+    def clip(self, key: str, robot: int) -> Path:
+        return self.brain(key, robot).with_suffix(".gif")
+
+    def create(self) -> None:
+        try:
+            self.runs.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder {self.path}: {error.strerror}.") from error
+
+    def save_study(self, study: Study) -> None:
+        write_atomically(self.manifest, STUDY.pack(study))
+
+    def save_run(self, key: str, outcome: Outcome, delivery: Delivery) -> None:
+        """The outcome goes last: once it is there, so is the rest."""
+        for name, files in ((self.brain, delivery.brains), (self.clip, delivery.clips)):
+            for robot, data in enumerate(files):
+                if data:
+                    write_atomically(name(key, robot), data)
+        write_atomically(self.runs / f"{key}.run", OUTCOME.pack(outcome))
+
+    def outcomes(self, study: Study) -> dict[str, Outcome]:
+        """Return those that are saved. A damaged one counts as missing, and so is run again."""
+        found = {}
+        for key in dict.fromkeys(run.key for run in study.runs):
+            try:
+                data = read_at_most(self.runs / f"{key}.run", OUTCOME.max_bytes)
+                found[key] = OUTCOME.unpack(data)
+            except InputError:
+                continue
+        return found
+
+    def results(self) -> Results:
+        study = STUDY.unpack(read_at_most(self.manifest, STUDY.max_bytes), str(self.manifest))
+        return Results(study, self.outcomes(study))

@@ -1,0 +1,160 @@
+"""The sections of a study that teaches camera robots a task."""
+
+import itertools
+import textwrap
+from collections.abc import Iterator
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from evoflock.formats.html import INK, SERIES, Html, figure, plotting, table, tag
+from evoflock.studies.folder import Finished, Results
+from evoflock.studies.report.tables import figure_cell, grouped
+from evoflock.studies.runs.trial import FITNESS
+from evoflock.studies.statistics import band, by_seed, curves_by_seed, estimate_of
+from evoflock.studies.study import Run, Study
+
+MOST_ROWS, MOST_PANELS = 60, 12  # in a plot; the tables have all of them
+
+
+def trial_sections(results: Results) -> Iterator[Html]:
+    yield tag("h2", "Scores")
+    if rows := len(_dotted(results)):
+        with plotting(height=1.1 + 0.36 * rows) as plot:
+            draw_scores(plot, results)
+            yield figure(plot, "The share of successes in the test arenas, by the automatic judge.")
+    if panels := len(_swept(results)):
+        with plotting(height=3.2 * -(-panels // 2)) as plot:
+            draw_sweeps(plot, results)
+            yield figure(plot, "The share of successes. A band is a 95% interval.")
+    yield tag("h2", "Behaviours")
+    by_behaviours: dict[tuple[str, ...], Finished] = {}
+    for run, outcome in results.finished():
+        by_behaviours.setdefault(tuple(outcome.behaviours), []).append((run, outcome))
+    for behaviours, finished in by_behaviours.items():
+        yield _behaviour_table(results.study, finished, ["score", *behaviours])
+    if panels := len(_evolved(results)):
+        yield tag("h2", "Fitness")
+        with plotting(height=2.7 * -(-panels // _columns(panels))) as plot:
+            draw_fitness(plot, results)
+            yield figure(plot, "On a robot's own lessons. Lower is better.")
+
+
+def draw_scores(plot: Figure, results: Results) -> None:
+    axes, groups = plot.subplots(), _dotted(results)
+    colours = _colours_by_recipe(results)
+    least, most = results.study.published_scale
+    scaled = "" if (least, most) == (0, 1) else f" ({least:g} to {most:g}, rescaled)"
+    for row, finished in enumerate(groups.values()):
+        run, found = finished[0][0], estimate_of(finished, "score")
+        assert found
+        colour, seeds = colours[run.setting.recipe], list(by_seed(finished, "score").values())
+        axes.plot(seeds, [row + 0.25] * len(seeds), "|", color=colour, alpha=0.6, label="a seed")
+        axes.plot([found.low, found.high], [row, row], color=colour, lw=2.5, label="95% interval")
+        axes.plot(found.mean, row, "o", color=colour, label="mean")
+        if (published := _published(results.study, run).get("score")) is not None:
+            share = (published - least) / (most - least)
+            axes.plot(share, row, "D", color=INK, mfc="none", label=f"published{scaled}")
+    axes.set_yticks(
+        range(len(groups)), [textwrap.shorten(name, 55, placeholder="…") for name in groups]
+    )
+    axes.set(xlim=(-0.02, 1.02), ylim=(len(groups) - 0.4, -0.6), xlabel="score")
+    axes.grid(axis="x")
+    handles, labels = axes.get_legend_handles_labels()
+    firsts = {label: handles[labels.index(label)] for label in labels}
+    plot.legend(firsts.values(), firsts, loc="outside upper right", ncols=4)
+
+
+def draw_sweeps(plot: Figure, results: Results) -> None:
+    swept = _swept(results)
+    for axes, (key, finished) in zip(_panels(plot, len(swept), 2), swept.items(), strict=True):
+        lines = grouped(finished, lambda run: run.label_without(_axis_of(run)))
+        looks = itertools.product(("o-", "s--", "^:"), SERIES)
+        for (name, own), (style, colour) in zip(lines.items(), looks, strict=False):
+            xs = sorted({float(run.point[key]) for run, _ in own})
+            at = (
+                estimate_of([pair for pair in own if pair[0].point[key] == x], "score") for x in xs
+            )
+            means, lows, highs, _ = zip(*filter(None, at), strict=True)
+            axes.fill_between(xs, lows, highs, color=colour, alpha=0.15, lw=0)
+            # The space keeps a name that starts with an underscore in the legend.
+            axes.plot(xs, means, style, color=colour, label=f" {name}")
+        axes.set(xlabel=key, ylabel="score", ylim=(-0.03, 1.03))
+        axes.grid(axis="y")
+        axes.legend(fontsize="small")
+
+
+def draw_fitness(plot: Figure, results: Results) -> None:
+    groups = _evolved(results)
+    panels = _panels(plot, len(groups), _columns(len(groups)))
+    for axes, (name, finished) in zip(panels, groups.items(), strict=True):
+        for curve, colour in zip(FITNESS, SERIES, strict=False):
+            draw_band(axes, finished, curve, colour, curve)
+        axes.set_title(textwrap.fill(name, 36, max_lines=2), fontsize="medium")
+        axes.set_xlabel("generation")
+        if axes is not panels[0]:
+            axes.sharey(panels[0])
+    panels[0].legend(fontsize="small")
+
+
+def draw_band(axes: Axes, finished: Finished, curve: str, colour: str, label: str) -> None:
+    mean, low, high = band(curves_by_seed(finished, curve))
+    generations = range(1, len(mean) + 1)
+    axes.fill_between(generations, low, high, color=colour, alpha=0.2, lw=0)
+    axes.plot(generations, mean, color=colour, label=label)
+
+
+def _behaviour_table(study: Study, finished: Finished, measures: list[str]) -> Html:
+    rows = []
+    untaught = ["untaught"] * any("untaught" in outcome.measures for _, outcome in finished)
+    for name, own in grouped(finished, lambda run: run.label).items():
+        published = _published(study, own[0][0])
+        robots = [m.removesuffix("score") for m in own[0][1].measures if m.endswith(": score")]
+        for prefix in ("", *robots):
+            shown = (prefix + measure for measure in (*measures, *untaught, "asks"))
+            cells = [figure_cell(estimate_of(own, one), published.get(one)) for one in shown]
+            rows.append(
+                [tag("small", f"↳ {prefix.removesuffix(': ')}") if prefix else name, *cells]
+            )
+    return table(["Condition", *measures, *untaught, "asks"], rows)
+
+
+def _published(study: Study, run: Run) -> dict[str, float]:
+    return next(one.published for one in study.conditions if one.name == run.condition)
+
+
+def _axis_of(run: Run) -> str:
+    """Return the first swept key that makes sense as an axis, or nothing."""
+    numeric = (
+        k for k, value in run.point.items() if type(value) in (int, float) and k != "palette"
+    )
+    return next(numeric, "")
+
+
+def _dotted(results: Results) -> dict[str, Finished]:
+    groups = grouped([one for one in results.finished() if not _axis_of(one[0])], lambda r: r.label)
+    return dict(itertools.islice(groups.items(), MOST_ROWS))
+
+
+def _swept(results: Results) -> dict[str, Finished]:
+    groups = grouped([one for one in results.finished() if _axis_of(one[0])], _axis_of)
+    return dict(itertools.islice(groups.items(), MOST_PANELS))
+
+
+def _evolved(results: Results) -> dict[str, Finished]:
+    groups = grouped([one for one in results.finished() if one[1].curves], lambda run: run.label)
+    return dict(itertools.islice(groups.items(), MOST_PANELS))
+
+
+def _colours_by_recipe(results: Results) -> dict[str, str]:
+    recipes = dict.fromkeys(["default", *(run.setting.recipe for run in results.study.runs)])
+    return dict(zip(recipes, itertools.cycle(SERIES)))
+
+
+def _columns(panels: int) -> int:
+    return 2 if panels == 4 else 3
+
+
+def _panels(plot: Figure, count: int, columns: int) -> list[Axes]:
+    columns = min(columns, count)
+    return [plot.add_subplot(-(-count // columns), columns, index + 1) for index in range(count)]

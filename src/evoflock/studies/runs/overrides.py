@@ -1,0 +1,61 @@
+"""A recipe with the settings that a study file changes."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import msgspec
+
+from evoflock.errors import InputError, unknown
+from evoflock.formats.typed_files import convert
+from evoflock.plugins import run_plugin
+from evoflock.studies.jobs import Sources
+
+R = TypeVar("R", bound=msgspec.Struct)
+
+
+def plugin(reference: str, sources: Sources) -> Callable[..., Any]:
+    file, _, name = reference.rpartition(":")
+    return run_plugin(sources[reference], file, name)
+
+
+def setting_names(recipe: msgspec.Struct) -> list[str]:
+    return [name for name in recipe.__struct_fields__ if name != "name"]
+
+
+def overridden(recipe: R, changes: Mapping[str, Any], sources: Sources) -> R:
+    """A table changes settings within a setting. A function is named as `module:function`."""
+    values = msgspec.structs.asdict(recipe)
+    types = {field.name: field.type for field in msgspec.structs.fields(recipe)}
+    for given, value in changes.items():
+        name = given.lower()
+        if name not in setting_names(recipe):
+            raise unknown("setting", given, setting_names(recipe))
+        if callable(values[name]):
+            values[name] = _stand_in(values[name], value, name, sources)
+        elif isinstance(values[name], msgspec.Struct) and isinstance(value, dict):
+            values[name] = overridden(values[name], value, sources)
+        else:
+            values[name] = _converted(value, types[name], name)
+    return type(recipe)(**values)
+
+
+def _stand_in(usual: Callable[..., Any], value: object, name: str, sources: Sources) -> object:
+    if not isinstance(value, str) or value not in sources:
+        raise InputError(f"`{name}` must name a function, as module:function.")
+    function, arguments = plugin(value, sources), list(inspect.signature(usual).parameters)
+    try:
+        inspect.signature(function).bind(*arguments)
+    except TypeError as error:
+        raise InputError(
+            f"{value} does not fit: a {name} takes {len(arguments)} arguments, "
+            f"({', '.join(arguments)})."
+        ) from error
+    return function
+
+
+def _converted(value: object, kind: Any, name: str) -> Any:
+    info = msgspec.inspect.type_info(kind)
+    if isinstance(info, msgspec.inspect.LiteralType) and value not in info.values:
+        raise unknown(name, value, map(str, info.values))
+    return convert(value, kind, f"The setting `{name}`")

@@ -1,0 +1,72 @@
+"""A run of a study that teaches camera robots a task."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from evoflock.learn.learner import Recipe
+from evoflock.learn.recipes import recipe_named
+from evoflock.robot.sharing import Share, check_share
+from evoflock.studies.jobs import Delivery, Outcome, Sources, TrialSetting
+from evoflock.studies.runs.overrides import overridden, plugin
+from evoflock.trials.clips import film
+from evoflock.trials.judging import Marks
+from evoflock.trials.plan import Plan, Teaching
+from evoflock.trials.task import Task
+from evoflock.trials.trial import run_trial, skills_of
+from evoflock.wire.brains import pack_brain
+
+FITNESS = ("best fitness", "mean fitness")
+
+
+def prepare(setting: TrialSetting, sources: Sources) -> tuple[Plan, Recipe]:
+    recipe = overridden(recipe_named(setting.recipe), setting.settings, sources)
+    check_share(Share(setting.share), recipe)
+    task = plugin(setting.task, sources) if setting.task in sources else setting.task
+    teaching = {name: getattr(setting, name) for name in Teaching.__struct_fields__}
+    return Plan(task=task, **teaching), recipe
+
+
+def measure_names(task: Task, behaviours: Sequence[str], robots: int) -> list[str]:
+    marks = [Marks(dict.fromkeys(behaviours, 0.0), 0)] * robots
+    return [*dict(_scores(task, marks)), "lessons", "generations", *FITNESS]
+
+
+def run(setting: TrialSetting, seed: int, sources: Sources) -> Delivery:
+    done = run_trial(*prepare(setting, sources), seed)
+    trainings = [pupil.robot.training for pupil in done.pupils]
+    measures = dict(_scores(done.task, done.marks))
+    measures["lessons"] = fmean(pupil.lessons for pupil in done.pupils)
+    measures["generations"] = fmean(training.learner.generations for training in trainings)
+    curves: dict[str, list[float]] = {name: [] for name in FITNESS}
+    for points in zip(*(training.learner.curve for training in trainings), strict=False):
+        pairs = [(point.best_fitness, point.mean_fitness) for point in points]
+        for name, values in zip(FITNESS, zip(*pairs, strict=True), strict=True):
+            if None not in values:
+                measures[name] = fmean(values)
+                curves[name].append(measures[name])
+    outcome = Outcome(
+        measures=measures,
+        behaviours=list(done.marks[0].behaviours),
+        curves={name: curve for name, curve in curves.items() if curve},
+    )
+    brains = [pack_brain(training.brain) if training.brain else b"" for training in trainings]
+    # A survey films built-in tasks itself, but it never runs code from a study's folder.
+    filmed = done.pupils if setting.task in sources else []
+    return Delivery(outcome, brains, [film(done.task, pupil) for pupil in filmed])
+
+
+def _scores(task: Task, marks: Sequence[Marks]) -> Iterator[tuple[str, float]]:
+    yield "score", fmean(one.score for one in marks)
+    for behaviour in marks[0].behaviours:
+        yield behaviour, fmean(one.behaviours[behaviour] for one in marks)
+    yield "asks", fmean(one.asks for one in marks)
+    if len(marks) == 1 or not task.judged_as:
+        return
+    untaught = []
+    for robot, own in enumerate(marks):
+        taught = {b for skill in skills_of(task, robot, len(marks)) for b in task.judged_as[skill]}
+        untaught += [score for name, score in own.behaviours.items() if name not in taught]
+        for name, score in {"score": own.score, **own.behaviours}.items():
+            yield f"robot {robot + 1}: {name}", score
+    if untaught:
+        yield "untaught", fmean(untaught)
