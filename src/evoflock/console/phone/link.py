@@ -92,7 +92,7 @@ class PhoneLink:
             if request.looking:
                 self._gaze.looked_at = time.monotonic()
             return Done()
-        self._replies[number] = reply = asyncio.get_running_loop().create_future()
+        self._replies[number] = reply = asyncio.Future[Reply]()
         try:
             return await reply
         finally:

@@ -27,7 +27,6 @@ Selection = Callable[[Floats, int, "ThesisRecipe", Generator], Ints]
 Crossover = Callable[[Floats, Floats, "ThesisRecipe", Generator], Floats]
 Mutation = Callable[[Floats, "ThesisRecipe", Generator], Floats]
 
-STRETCHES = 2**17
 Number = TypeVar("Number", bound=np.generic)
 
 
@@ -69,14 +68,19 @@ def _below(limit: int, count: int, rng: Generator) -> Ints:
     return (rng.random(count) * limit).astype(np.intp)  # rng.integers takes longer to start
 
 
+def _table_length(genes: int) -> int:
+    """On a phone, even a view of all the stretches must stay below 2 GB."""
+    return genes + min(2**17, 400_000_000 // genes)
+
+
 @lru_cache(maxsize=4)
 def _tosses(genes: int) -> NDArray[np.uint32]:
-    heads = np.random.default_rng(1).random(STRETCHES + genes) < 0.5
+    heads = np.random.default_rng(1).random(_table_length(genes)) < 0.5
     return sliding_window_view(heads * np.uint32(0xFFFFFFFF), genes)
 
 
 @lru_cache(maxsize=4)
 def _steps(genes: int, rate: float, step: float) -> Floats:
-    rng, count = np.random.default_rng(2), STRETCHES + genes
+    rng, count = np.random.default_rng(2), _table_length(genes)
     steps = np.where(rng.random(count) < rate, rng.uniform(-step, step, count), 0)
     return sliding_window_view(steps.astype(np.float32), genes)

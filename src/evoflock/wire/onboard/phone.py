@@ -138,10 +138,10 @@ class Phone:
                     self._motors.hear(pulse, now)
 
     def use_motors(self, now: float, which: Literal["board", "one-way", "host"]) -> None:
-        self.stop(now)
         self._motors = _MOTORS[which]()
         spare = self._pulse.motors if self._pulse and which == "host" else None
         self.desk.robot.chassis = spare.chassis if spare else Chassis.TANK
+        self.stop(now)
 
     def from_board(self, now: float, data: bytes) -> None:
         if isinstance(self._motors, OpenBotLink):

@@ -7,11 +7,13 @@ import { Store } from "./store.mjs";
 const TICK_SECONDS = 0.05;
 const REDIAL_MS = 1000;
 const REFUSED = 4000; // the host's close code for a phone that it will not have
+const BLOCKED = "This browser would not connect to the host. An iPhone may first need to trust its certificate";
 
 const clock = () => performance.now() / 1000;
 const tell = (kind) => (value) => postMessage([kind, value]);
 let robot = () => {};
 let socket = null;
+let everConnected = false;
 let onPicture;
 
 /** A Python error's last line says what is wrong. */
@@ -35,10 +37,14 @@ addEventListener("message", ({ data }) => {
 function dial(token) {
   socket = new WebSocket(`${origin.replace("http", "ws")}/api/phone/link`, ["evoflock", token]);
   socket.binaryType = "arraybuffer";
-  socket.onopen = () => robot("connected");
+  socket.onopen = () => {
+    everConnected = true;
+    robot("connected");
+  };
   socket.onmessage = ({ data }) => robot("from_host", new Uint8Array(data));
   socket.onclose = ({ code, reason }) => {
     if (code === REFUSED) throw new Error(reason);
+    if (!everConnected) throw new Error(BLOCKED);
     hangUp(token);
     robot("disconnected");
   };

@@ -1,0 +1,97 @@
+"""The part of phone.py that runs under Pyodide, on a clock that runs four times as fast."""
+
+import json
+import time
+
+import ga
+import numpy as np
+from pyodide.ffi import to_js
+
+from evoflock.learn.actions import ACTIONS
+from evoflock.robot import requests as ask
+from evoflock.robot.robot import Mode
+from evoflock.wire.phone_link import DOWN, Ask
+
+SLOWER, TICK_SECONDS, LESSONS, CORRECTIONS = 4, 0.05, 200, 10
+skipped = 0.0  # seconds in which the phone would have slept
+
+
+def clock():
+    return SLOWER * time.perf_counter() + skipped
+
+
+class Worker:
+    """The loop of page/worker.mjs, with somebody looking on at the console."""
+
+    def __init__(self, robot, phone):
+        self.robot, self.desk, self.due = robot, phone.desk, clock()
+        robot("connected")
+        robot("use_motors", "one-way")
+
+    def ask(self, request):
+        self.robot("from_host", to_js(DOWN.pack(Ask(0, request, clock()))))
+
+    def show(self, frame):
+        rgba = np.dstack([frame, frame[..., 0]]).repeat(5, axis=0).repeat(4, axis=1)
+        self.picture = to_js(rgba.tobytes())  # 320 × 250
+
+    def tick(self, *, looking=True):
+        global skipped
+        self.due = max(self.due + TICK_SECONDS, clock())
+        self.ask(ask.Attend(looking=looking))
+        self.robot("see", self.picture, 320, 0)
+        self.robot("tick", 0)
+        while self.robot("work") and clock() < self.due:
+            pass
+        skipped += max(self.due - clock(), 0)
+
+    @property
+    def learning(self):
+        return not self.desk.robot.training.settled
+
+
+def measure(robot, phone, megabytes, minutes):
+    frames, actions = np.load("/scratch/frames.npy"), np.load("/scratch/actions.npy")
+    worker, gaps, delays, settling = Worker(robot, phone), [], [], []
+    worker.ask(ask.SetMode(mode=Mode.TEACH))
+    for frame, action in zip(frames[:LESSONS], actions, strict=False):
+        worker.show(frame)
+        worker.tick()
+        worker.ask(ask.Drive(action=ACTIONS[action]))
+    while worker.learning:
+        worker.tick()
+    assert len(worker.desk.robot.training.live) == LESSONS
+
+    worker.ask(ask.SetMode(mode=Mode.AUTO))
+    for frame in frames[LESSONS:][:CORRECTIONS]:
+        worker.show(frame)
+        worker.tick()
+        other = ACTIONS[(worker.desk.robot.decision().action.column + 1) % 3]
+        began = ticked = clock()
+        delay = None
+        worker.ask(ask.Drive(action=other))
+        while worker.learning or (delay is None and ticked - began < 10):
+            worker.tick()
+            gaps.append(clock() - ticked)
+            ticked = clock()
+            if delay is None and worker.desk.robot.decision().action is other:
+                delay = ticked - began
+        delays.append(delay or 10)
+        settling.append(ticked - began)
+
+    memory = [megabytes()]
+    for number in range(round(minutes * 60 / TICK_SECONDS)):
+        if number % 100 == 0:
+            worker.show(frames[number // 100 % len(frames)])
+            memory.append(megabytes())
+        worker.tick(looking=number % 1200 < 100)
+    return json.dumps(
+        {
+            "decisions": len(gaps) / sum(gaps),
+            "gap": max(gaps),
+            "correction": max(delays),
+            "refit": float(np.median(settling)),
+            "generation": SLOWER * ga.ms_per_generation(90, seconds=0.5),
+            "memory": [memory[0], max(memory)],
+        }
+    )

@@ -1,0 +1,41 @@
+"""The tests of the three packages that run on a phone, under the phone's own Python."""
+
+import json
+import subprocess
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+from evoflock.console.phone.fetching import download_wheels
+from evoflock.console.phone.sources import sources
+from tests import needs
+
+ROOT = Path(__file__).parents[3]
+
+
+@pytest.fixture
+def test_tools(runtime, pytestconfig):
+    pins = [f"{name}=={version(name)}" for name in ("pytest", "hypothesis")]
+    folder = pytestconfig.cache.mkdir("-".join(pins))
+    with FileLock(folder / "lock"):
+        if not any(folder.glob("pytest-*.whl")):
+            download_wheels(pins, folder)
+    return list(folder.glob("*.whl"))
+
+
+@pytest.mark.parametrize("package", ["learn", "robot", "wire"])
+def test_a_packages_tests_pass_on_a_phone(package, runtime, test_tools, tmp_path):
+    (tmp_path / "evoflock.zip").write_bytes(sources())
+    plugins_off = ["-pno:cacheprovider", "-pno:faulthandler"]
+    job = {
+        "runtime": runtime,
+        "archives": [*runtime.glob("*.whl"), *test_tools, tmp_path / "evoflock.zip"],
+        "root": ROOT,
+        "options": ["-q", "--capture=sys", "--durations=5", *plugins_off, f"tests/{package}"],
+    }
+    script = Path(__file__).with_name("pytest.mjs")
+    command = [needs.program("node"), script, json.dumps(job, default=str)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout[-6000:] + done.stderr[-2000:]
