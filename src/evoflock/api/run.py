@@ -1,7 +1,6 @@
 """`run`: host live robots and their console."""
 
 import os
-import signal
 import sys
 import threading
 import time
@@ -13,6 +12,7 @@ from pathlib import Path
 import msgspec
 from threadpoolctl import threadpool_limits
 
+from evoflock.api.interrupts import signals_as_ctrl_c
 from evoflock.console.app import make_app
 from evoflock.console.console import Console
 from evoflock.console.guard import Keys
@@ -146,12 +146,7 @@ def run(
 
 def _take_over_process(stack: ExitStack) -> None:
     """Make every request to end unwind the stack, and keep threads from holding up a tick."""
-    if threading.current_thread() is threading.main_thread():
-        for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-            number = getattr(signal, name, None)
-            if number and (name != "SIGHUP" or signal.getsignal(number) is not signal.SIG_IGN):
-                before = signal.signal(number, signal.default_int_handler)
-                stack.callback(signal.signal, number, before)
+    stack.enter_context(signals_as_ctrl_c())
     stack.callback(sys.setswitchinterval, sys.getswitchinterval())
     sys.setswitchinterval(SWITCH_SECONDS)
     stack.enter_context(threadpool_limits(1, "blas"))

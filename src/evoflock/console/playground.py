@@ -88,7 +88,7 @@ class Playground(Stage):
 
     def show_how(self, robot: int, desk: Desk, now: float) -> None:
         """Let the scripted teacher drive until it is done, or a person takes over."""
-        desk.robot.set_mode(Mode.TEACH, now)
+        desk.handle(requests.SetMode(mode=Mode.TEACH), now)
         self._shows[robot] = self._show(robot, desk), now
 
     def _show(self, robot: int, desk: Desk) -> Iterator[None]:
@@ -98,7 +98,7 @@ class Playground(Stage):
                 done.append(self.live.teacher(robot, done))
                 desk.handle(requests.Drive(action=done[-1], held=True, skill=skill), self._now)
                 yield None
-        desk.robot.release()
+        desk.robot.let_go()
 
     def _advance(self, now: float) -> None:
         if self._moved_at is not None:

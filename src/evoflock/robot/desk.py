@@ -17,11 +17,12 @@ from evoflock.robot.advice import advise
 from evoflock.robot.catalog import Catalog
 from evoflock.robot.chassis import Chassis
 from evoflock.robot.keeper import Keeper
+from evoflock.robot.latch import LatchedRobot
 from evoflock.robot.ledger import Ledger
 from evoflock.robot.memory import Memory, Pack, Saved, Unpack
 from evoflock.robot.power import MotorStatus, Power
 from evoflock.robot.requests import Done, Fault, Refused, Reply, Request
-from evoflock.robot.robot import Mode, NotNowError, Robot
+from evoflock.robot.robot import Mode, NotNowError
 from evoflock.robot.status import Overview, SkillSummary, Snapshot, Status, TeacherSummary
 from evoflock.robot.tuning import Tuning
 
@@ -53,7 +54,7 @@ class Desk:
         ledger = Ledger(identity, simulated=simulated)
         self._memory = Memory(saved, ledger, pack, unpack)
         chosen = recipe_named(recipe or self._memory.settings.recipe)
-        self.robot = Robot(ledger, chosen, seed=seed, chassis=chassis, epoch=epoch)
+        self.robot = LatchedRobot(ledger, chosen, seed=seed, chassis=chassis, epoch=epoch)
         self.name = name
         self.trouble = ""  # a fault of the host's, for the console to show
         self._tuning = Tuning(self.robot, self._memory)
@@ -146,8 +147,6 @@ class Desk:
 
     def _carry_out(self, request: Request, now: float) -> Reply | None:
         robot, catalog, keeper = self.robot, self._catalog, self._keeper
-        if isinstance(request, requests.Stop | requests.SetMode | requests.Drive):
-            self._tuning.cut_short()
         match request:
             case requests.Attend(looking=True):
                 self._looked_at = now
@@ -157,6 +156,7 @@ class Desk:
                 if request.mode is Mode.AUTO:
                     keeper.checkpoint(now, "Tried in auto")
                 robot.set_mode(request.mode, now, alone=request.alone)
+                robot.let_go()
             case requests.Stop():
                 robot.stop()
             case requests.Drive():
@@ -164,10 +164,11 @@ class Desk:
                 if command is None or (request.action and request.motion):
                     raise InputError("To drive, give either an action or a motion.")
                 self._tuning.require_motors()
+                self._tuning.cut_short()
                 lesson = robot.drive(command, now, held=request.held, skill=request.skill)
                 return Done(lessons=[lesson.id] if lesson else [])
             case requests.Release():
-                robot.release()
+                robot.let_go()
             case requests.Click():
                 return Done(lessons=[lesson.id for lesson in robot.click(request.good, now)])
             case requests.NameSkill():

@@ -7,18 +7,19 @@ import msgspec
 from evoflock.learn.actions import Motion
 from evoflock.robot.calibration import Calibration
 from evoflock.robot.interview import Interview, Question
+from evoflock.robot.latch import LatchedRobot
 from evoflock.robot.memory import Memory
 from evoflock.robot.power import MotorStatus, Power
 from evoflock.robot.requests import Calibrate
-from evoflock.robot.robot import NotNowError, Robot
+from evoflock.robot.robot import NotNowError
 
 
 class Tuning:
-    def __init__(self, robot: Robot, memory: Memory) -> None:
+    def __init__(self, robot: LatchedRobot, memory: Memory) -> None:
         self._robot, self._memory = robot, memory
         self.motors: MotorStatus | None = None  # None where there are no real ones
         self._interview: Interview | None = None
-        self._trying_until = -math.inf
+        self._trying_until, self._stops = -math.inf, 0
 
     @property
     def calibration(self) -> Calibration:
@@ -42,19 +43,18 @@ class Tuning:
         before, self.motors = self.motors or motors, motors
         if (before.ready and not motors.ready) or motors.restarts != before.restarts:
             self._robot.stop()
-            self.cut_short()
 
     def require_motors(self) -> None:
         if self.motors and not self.motors.ready:
             raise NotNowError(self.motors.trouble or "The motors are not ready.")
 
     def power(self, motion: Motion, now: float) -> Power:
-        if self.question and now < self._trying_until:
+        if self.question and now < self._trying_until and self._robot.stops == self._stops:
             return self.question.power
         return self.calibration.power(motion, self._robot.chassis)
 
     def cut_short(self) -> None:
-        """End a question's movement."""
+        """End a question's movement, as any stop does."""
         self._trying_until = -math.inf
 
     def calibrate(self, request: Calibrate, now: float) -> None:
@@ -65,7 +65,6 @@ class Tuning:
             self._memory.keep_settings(calibration=limited)
             return
         self._robot.stop()
-        self.cut_short()
         if request.step == "begin":
             self._interview = Interview(self._robot.chassis, self.calibration)
         elif request.step == "cancel":
@@ -74,7 +73,7 @@ class Tuning:
             raise NotNowError("No calibration is under way.")
         elif request.step == "move":
             self.require_motors()
-            self._trying_until = now + self.question.seconds
+            self._trying_until, self._stops = now + self.question.seconds, self._robot.stops
         else:
             self._interview.answer(request.answer)
             if self._interview.question is None:

@@ -12,6 +12,7 @@ const canvas = $("map");
 const pen = canvas.getContext("2d");
 let floor = { key: "", picture: null };
 let dragged = null;
+let drawn = "";
 
 const ownIndex = () => state.arena.robots.indexOf(state.robot);
 const knobOf = ({ x, y, heading }) => ({ x: x + HANDLE * Math.cos(heading), y: y + HANDLE * Math.sin(heading) });
@@ -59,7 +60,11 @@ export function drawArena({ arena, panel, wheel }) {
   update($("show").lastChild, { data: arena.showing.includes(own) ? "That is enough" : "Show me how" });
   if (floor.key !== JSON.stringify(area)) fetchFloor(JSON.stringify(area));
 
-  const size = canvas.width;
+  const size = Math.round(canvas.clientWidth * devicePixelRatio);
+  const scene = JSON.stringify([things, own, size, floor.key, !floor.picture]);
+  if (scene === drawn) return;
+  drawn = scene;
+  if (canvas.width !== size) canvas.width = canvas.height = size;
   const scale = size / area.span;
   const spot = ({ x, y }) => [size / 2 + (x - area.x) * scale, size / 2 - (y - area.y) * scale];
   pen.reset();
@@ -71,8 +76,8 @@ export function drawArena({ arena, panel, wheel }) {
     else paint(thing.colour, () => pen.arc(0, 0, 1.15 * thing.radius, 0, 7), "#fff");
   });
   pen.resetTransform();
-  const font = `600 ${(12 * size) / Math.max(canvas.clientWidth, 200)}px system-ui, sans-serif`;
-  Object.assign(pen, { font, textAlign: "center", textBaseline: "top", lineJoin: "round", lineWidth: 5 });
+  const font = `600 ${12 * devicePixelRatio}px system-ui, sans-serif`;
+  Object.assign(pen, { font, textAlign: "center", textBaseline: "top", lineJoin: "round", lineWidth: 3 * devicePixelRatio });
   Object.assign(pen, { fillStyle: "#1c2322", strokeStyle: "#ffffffd0" });
   things.forEach((thing, index) => {
     const label = [arena.robots[index] ?? hueName(thing.colour), ...spot({ x: thing.x, y: thing.y - 1.45 * thing.radius })];

@@ -5,7 +5,7 @@ export const MODES = ["remote", "teach", "auto", "clicker", "vision"];
 
 const RETRY_MS = 1000;
 const SILENCE_MS = 3000;
-const OVERVIEW_MS = 400;
+const OVERVIEW_MS = 250;
 
 // The token leaves the address bar, which may be on a classroom's projector.
 const given = new URLSearchParams(location.hash.slice(1)).get("token");

@@ -3,7 +3,7 @@
 import { $, bytesOf, frameImage } from "./dom.js";
 
 const [COLUMNS, ROWS] = [8, 5];
-const WIDTH = 960;
+const WIDTH = 640;
 const NOTICED = 0.3;
 const EASING = 0.3; // a new map of attention comes a few times a second; the frames fade to it
 
@@ -27,8 +27,8 @@ export async function drawView({ jpeg, frame, status }) {
     if (strength < NOTICED) return;
     pen.globalAlpha = Math.min(1, (1.5 * (strength - NOTICED)) / (1 - NOTICED));
     pen.beginPath();
-    pen.roundRect((cell % COLUMNS) * wide + 6, Math.floor(cell / COLUMNS) * high + 6, wide - 12, high - 12, 14);
-    for (const [colour, width] of [["#0007", 8], ["#fff", 4]]) {
+    pen.roundRect((cell % COLUMNS) * wide + 4, Math.floor(cell / COLUMNS) * high + 4, wide - 8, high - 8, 10);
+    for (const [colour, width] of [["#0007", 6], ["#fff", 3]]) {
       Object.assign(pen, { strokeStyle: colour, lineWidth: width }).stroke();
     }
   });

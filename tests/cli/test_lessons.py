@@ -1,0 +1,85 @@
+from contextlib import closing
+
+import pytest
+
+from evoflock.api.lessons import erase_lessons, export_lessons, import_lessons, show_lessons
+from evoflock.errors import InputError
+from evoflock.formats.home import Home, read_home
+from evoflock.formats.home.schema import STORE
+from evoflock.formats.recordings import write_tub
+from evoflock.formats.sources import read_source
+from evoflock.robot.memory import Saved
+from tests.scenes import chase_lessons
+
+LESSONS = chase_lessons(12)
+
+
+@pytest.fixture
+def tub(tmp_path):
+    write_tub(LESSONS, tmp_path / "tub")
+    return tmp_path / "tub"
+
+
+def test_the_commands_move_lessons_in_and_out_and_erase_them(evoflock, tub, tmp_path):
+    home, out = tmp_path / "home", tmp_path / "out"
+    assert evoflock.json("lessons", "import", tub, "--home", home)["lessons"] == 12
+    shown = evoflock.json("lessons", "show", home, "--slice", "0:0.5")
+    assert (shown["lessons"], shown["skipped"]) == (6, 0)
+    assert shown["actions"] == {"left": 2, "forward": 2, "right": 2}
+    assert evoflock.json("lessons", "export", home, "-o", out)["lessons"] == 12
+    assert "--all" in evoflock.refusal("lessons", "erase", home)
+    assert evoflock.json("lessons", "erase", home, "--all") == {"lessons": 12, "left": 0}
+    assert LESSONS[0].pixels[:40] not in (home / STORE).read_bytes()
+
+
+@pytest.mark.parametrize("format", ["tub", "folders"])
+def test_a_round_trip_keeps_every_picture_and_action(tub, tmp_path, format):
+    import_lessons(tub, home=tmp_path / "home")
+    export_lessons(tmp_path / "home", tmp_path / "out", format=format)
+    back = read_source(tmp_path / "out").lessons
+    assert {(one.pixels, one.action) for one in back} == {(o.pixels, o.action) for o in LESSONS}
+    with pytest.raises(InputError, match="exists already"):
+        export_lessons(tmp_path / "home", tmp_path / "out", format=format)
+
+
+def test_importing_twice_doubles_nothing(tub, tmp_path):
+    import_lessons(tub, home=tmp_path / "home", slice=(0, 0.5))
+    again = import_lessons(tub, home=tmp_path / "home", skill="chase")
+    assert (again.lessons, again.already_there) == (6, 6)
+    assert show_lessons(tmp_path / "home").skills == {"driving": 6, "chase": 6}
+
+
+def test_only_an_import_brings_real_lessons_into_a_simulated_home(tub, tmp_path):
+    import_lessons(tub, home=tmp_path / "home", sim="ball")
+    assert all(lesson.simulated for lesson in read_home(tmp_path / "home"))
+
+
+def test_erasing_takes_only_what_was_named_and_says_what_it_could_not(tub, tmp_path):
+    path = tmp_path / "home"
+    import_lessons(tub, home=path, slice=(0, 0.25), skill="people")
+    import_lessons(tub, home=path)
+    with closing(Home(path, simulated=False)) as home:
+        home.write({home.residents()[0].id: Saved(chase_lessons(2, seed=1, robot="peer"))})
+    before = (path / STORE).read_bytes()
+    with pytest.raises(InputError, match="Did you mean 'people'"):
+        erase_lessons(path, skill="poeple")
+    assert erase_lessons(path, deleted=True).lessons == 0
+    assert (path / STORE).read_bytes() == before
+    assert erase_lessons(path, skill="people").lessons == 3
+    rest = erase_lessons(path, everything=True)
+    assert (rest.lessons, rest.left) == (9, 2)
+
+
+def test_a_damaged_home_is_rescued_into_a_new_one(tub, tmp_path):
+    import_lessons(tub, home=tmp_path / "old")
+    store = tmp_path / "old" / STORE
+    store.write_bytes(store.read_bytes()[:-10_000])
+    with pytest.raises(InputError, match="--rescue"):
+        show_lessons(tmp_path / "old")
+    assert 10 <= import_lessons(tmp_path / "old", home=tmp_path / "new", rescue=True).lessons < 12
+
+
+def test_a_failed_import_makes_no_home(tmp_path):
+    with pytest.raises(InputError):
+        import_lessons(tmp_path / "missing", home=tmp_path / "home")
+    assert not (tmp_path / "home").exists()

@@ -1,0 +1,264 @@
+"""The console in a real browser."""
+
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from evoflock.formats.home import read_home
+from tests.console.pages import SCREENS, Person
+from tests.devices.videos import write_video
+from tests.hosts import RunningHost, browser, playwright, start_host, wait_for  # noqa: F401
+
+GAMEPAD = """
+window.pad = { axes: [0, 0], buttons: Array.from({ length: 16 }, () => ({ pressed: false })) };
+navigator.getGamepads = () => [null, pad];
+"""
+
+
+@pytest.fixture(scope="module")
+def flock(tmp_path_factory):
+    host = RunningHost(
+        "--sim", "balls", "--robots", "2", home=tmp_path_factory.mktemp("p") / "home"
+    )
+    yield host
+    host.close()
+    assert host.log == ""
+
+
+@pytest.fixture
+def visit(browser, flock):  # noqa: F811
+    flock.post("stop")
+    people = []
+
+    def arrive(host=flock, **options):
+        people.append(Person(browser, host, **options))
+        return people[-1]
+
+    yield arrive
+    for person in people:
+        person.close()
+
+
+@pytest.fixture
+def driver(visit):
+    person = visit(script=GAMEPAD)
+    expect(person.page.locator("#watching")).to_be_hidden()
+    person.choose("remote")
+    return person
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_a_newcomer_teaches_a_robot_to_reach_the_ball(visit, start_host, screen):  # noqa: F811
+    person = visit(start_host("--sim", "balls"), screen=screen)
+    person.follow_the_guide()
+    balls = person.host.get("arena")["things"][1:]
+    for index, ball in enumerate(balls, 1):
+        x, y = (0.4, 0.3) if ball is max(balls, key=lambda b: b["colour"][3:5]) else (-1.2, -1)
+        person.host.post("arena/move", thing=index, x=x, y=y)
+    person.host.post("arena/move", thing=0, x=-0.6, y=0, heading=0)
+    wait_for(lambda: person.robot["learned"] == 1)
+    person.choose("auto")
+    wait_for(lambda: person.ball()[0] < 0.4)
+    expect(person.page.locator("#agreement")).to_contain_text("% agreement")
+
+    person.press("Lessons")
+    person.page.locator("#undo").scroll_into_view_if_needed()
+    expect(person.button("Stop now")).to_be_in_viewport(ratio=1)
+    assert person.page.evaluate("document.body.scrollWidth") <= SCREENS[screen]["viewport"]["width"]
+    person.press("Stop now")
+    wait_for(lambda: person.robot["mode"] == "remote")
+
+
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        "dispatchEvent(new Event('blur'))",
+        "document.dispatchEvent(new Event('visibilitychange'))",
+        "document.body.dispatchEvent(new KeyboardEvent('keydown', {metaKey: true, bubbles: true}))",
+        # The key repeats once more, and its release is lost.
+        "document.body.dispatchEvent("
+        "new KeyboardEvent('keydown', {code: 'ArrowLeft', repeat: true, bubbles: true}))",
+    ],
+    ids=["blur", "hidden", "modifier", "lost release"],
+)
+def test_a_key_whose_release_never_comes_does_not_keep_it_moving(driver, mishap):
+    driver.page.keyboard.down("ArrowLeft")
+    driver.wait_until_moving()
+    driver.page.evaluate(mishap)
+    driver.wait_until_moving(False)
+
+
+def test_the_joystick_the_buttons_and_a_gamepad_drive(driver):
+    page = driver.page
+    for control, motion in (("#joystick", [0, 1]), ("#actions :text('Back')", [-1, 0])):
+        box = page.locator(control).bounding_box()
+        page.mouse.move(box["x"] + box["width"] - 8, box["y"] + box["height"] / 2)
+        page.mouse.down()
+        wait_for(lambda: driver.robot["motion"] == pytest.approx(motion, abs=0.05))  # noqa: B023
+        page.mouse.up()
+        driver.wait_until_moving(False)
+    page.evaluate("pad.axes = [-0.5, -0.5]")
+    wait_for(lambda: driver.robot["motion"] == [0.5, -0.5])
+    page.evaluate("pad.buttons[1].pressed = true")
+    driver.wait_until_moving(False)
+    page.wait_for_timeout(300)
+    assert driver.robot["motion"] == [0, 0]  # although the stick is still pushed
+
+
+def test_a_second_tab_watches_until_it_takes_control(driver, visit):
+    driver.choose("teach")
+    second, before = visit(screen="phone"), driver.robot["lessons"]
+    expect(second.button("Take control")).to_be_visible()
+    second.page.keyboard.press("ArrowLeft", delay=250)
+    assert driver.robot["lessons"] == before
+    second.press("Take control")
+    expect(driver.button("Take control")).to_be_visible()
+    second.page.keyboard.press("ArrowLeft")
+    wait_for(lambda: driver.robot["lessons"] > before)
+
+
+def test_lessons_are_relabelled_deleted_restored_and_erased_by_keyboard(driver, flock):
+    page, skill = driver.page, "<script>alert(1)</script><img src=x>"
+    page.fill("#skill", skill)
+    page.keyboard.press("Enter")
+    wait_for(lambda: driver.robot["skill"] == skill)
+    driver.choose("teach")
+    for action in ("left", "right"):
+        flock.post("robots/robin/drive", action=action)
+
+    def stored():
+        return [lesson.action for lesson in read_home(flock.home) if lesson.skill == skill]
+
+    driver.button("Lessons").press("Enter")
+    page.select_option("#skill-filter", skill)
+    cards = page.locator("#cards button")
+    expect(cards).to_have_count(2)
+    cards.first.press("Space")
+    page.select_option("#relabel", "back")
+    expect(cards.first).to_contain_text("back")
+    assert stored() == ["left", "back"]
+    page.press("#undo", "Enter")
+    expect(cards.first).to_contain_text("right")
+    for undone in (True, False):
+        cards.first.press("Space")
+        page.press("#delete", "Enter")
+        expect(cards).to_have_count(1)
+        if undone:
+            page.press("#undo", "Enter")
+            expect(cards).to_have_count(2)
+    driver.button("Deleted 1").press("Enter")
+    driver.button("Erase for good").press("Enter")
+    page.press("#confirm-yes", "Enter")
+    expect(page.locator("#no-cards")).to_have_text("Nothing is deleted.")
+    assert stored() == ["left"]
+    driver.press("Brain")
+    expect(page.get_by_role("checkbox", name=skill)).to_be_checked()
+    assert page.locator("main script, main img").count() == 0
+
+
+def test_a_brain_is_downloaded_replaced_loaded_and_gone_back_to(driver, flock):
+    driver.choose("teach")
+    flock.post("robots/robin/drive", action="left")
+    wait_for(lambda: driver.robot["learned"] == 1)
+    driver.press("Brain")
+    with driver.page.expect_download() as download:
+        driver.press("Download")
+    brain = download.value.path().read_bytes()
+    for bring_back in (
+        lambda: driver.press("Go back"),
+        lambda: driver.page.set_input_files("#brain-file", download.value.path()),
+    ):
+        driver.press("Start afresh")
+        wait_for(lambda: driver.robot["decision"] is None)
+        expect(driver.page.locator("#history li").first).to_contain_text("Before starting afresh")
+        bring_back()
+        wait_for(lambda: flock.client.get("robots/robin/brain").content == brain)
+    driver.press("Use all lessons again")
+    expect(driver.page.locator("#set-aside")).to_be_hidden()
+
+
+def test_a_ball_is_dragged_and_the_scripted_teacher_shows_how(driver, flock):
+    flock.post("arena/move", thing=2, x=1.0, y=1.0)
+    box, span = driver.page.locator("#map").bounding_box(), flock.get("arena")["area"]["span"]
+
+    def drag_and_look():
+        for (x, y), button in (((1.0, 1.0), "down"), ((-1.0, 0.8), "up")):
+            left, top = box["width"] * (0.5 + x / span), box["width"] * (0.5 - y / span)
+            driver.page.mouse.move(box["x"] + left, box["y"] + top)
+            getattr(driver.page.mouse, button)()
+        ball = flock.get("arena")["things"][2]
+        return (ball["x"], ball["y"]) == pytest.approx((-1.0, 0.8), abs=0.03)
+
+    wait_for(drag_and_look)
+    before = driver.robot["lessons"]
+    driver.press("Show me how")
+    wait_for(lambda: driver.robot["lessons"] >= before + 3)
+    driver.page.keyboard.press("Escape")
+    wait_for(lambda: flock.get("arena")["showing"] == [])
+
+
+def test_the_fleet_view_mutes_sets_all_modes_stops_all_and_hands_out_a_robot(driver, flock, visit):
+    flock.post("robots/wren/mode", mode="teach")
+    flock.post("robots/wren/drive", action="left", skill="circles")
+    driver.press("Fleet")
+    expect(driver.page.locator("#members li").nth(1)).to_contain_text("circles (1)")
+
+    def learned():
+        return [
+            card["learned"] for card in flock.post("robots/robin/lessons", skill="circles")["cards"]
+        ]
+
+    for muted in (True, False):
+        driver.page.get_by_label("Mute wren").set_checked(muted)
+        wait_for(lambda: learned() == [not muted])  # noqa: B023
+    driver.page.select_option("#all-modes", "vision")
+    wait_for(lambda: {robot["mode"] for robot in flock.get("robots")} == {"vision"})
+    driver.press("Stop the whole fleet")
+    wait_for(lambda: {robot["mode"] for robot in flock.get("robots")} == {"remote"})
+
+    driver.press("Code to drive wren")
+    expect(driver.page.locator("#code-text")).to_contain_text("--host")
+    pupil = visit(screen="phone", link=driver.page.get_attribute("#code-link", "href"))
+    pupil.choose("teach")
+    assert [robot["mode"] for robot in flock.get("robots")] == ["remote", "teach"]
+    expect(pupil.button("Lessons")).to_have_count(0)
+
+
+def test_a_page_without_the_token_says_what_it_needs(visit, flock):
+    for link in (flock.url, f"{flock.url}/#token=wrong"):
+        expect(visit(link=link).page.locator("#notice")).to_contain_text("needs its link")
+
+
+def test_calibration_asks_its_questions_and_keeps_the_answers(visit, start_host, tmp_path):  # noqa: F811
+    video = write_video(tmp_path / "view.avi", 300, (32, 24))
+    pins = {"GPIOZERO_PIN_FACTORY": "mock", "GPIOZERO_MOCK_PIN_CLASS": "mockpwmpin"}
+    person = visit(
+        start_host("--camera", video, "--motors", "gpio:17,18,22,23", env=os.environ | pins)
+    )
+    person.press("Begin the questions")
+    person.press("Move the robot")
+    for answer in (
+        "The right one, backward",
+        "Forward",
+        "Yes",
+        "Yes",
+        "No",
+        "No",
+        "Straight",
+        "On the left",
+    ):
+        person.page.locator("#answers").get_by_text(answer).click()
+    found = "swapped sides, a reversed first motor, no movement below 15% of power and a camera"
+    expect(person.page.locator("#calibration-found")).to_contain_text(found)
+    person.page.fill("#speed", "0.6")
+    wait_for(
+        lambda: (
+            person.host.post(f"robots/{person.robot['name']}/overview")["calibration"][
+                "speed_limit"
+            ]
+            == 0.6
+        )
+    )
+    person.host.close()
+    expect(person.page.locator("#trouble")).to_contain_text("connection to the host is lost")
