@@ -11,7 +11,8 @@ import sys
 import tempfile
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
@@ -36,24 +37,28 @@ class Teacher:
         self._home, self._arguments, self._rng = home, arguments, random.Random(seed)
         self.acknowledged, self.faults = [], []
         self.checks = 0
-        self._killed = threading.Event()
+        self._up = threading.Event()
         self._start()
 
     def kill(self):
-        self._killed.set()
+        """Return False if it was down already."""
+        if not self._up.is_set():
+            return False
+        self._up.clear()
         self.host.process.kill()
+        return True
 
     def restart(self):
-        self.host.process.kill()
+        self.kill()
         self.host.close()
         self._start()
 
-    def teach_until(self, end):
-        while time.monotonic() < end:
+    def teach_until(self, over):
+        while not over.is_set():
             try:
                 self._rng.choices([self._drive, self._walk_away, self._stop], [6, 1, 1])[0]()
             except httpx.TransportError as error:
-                if not self._killed.is_set():
+                if self._up.is_set():
                     self.faults.append(f"it died or hung: {error!r}\n{self.host.log}")
                 time.sleep(self._rng.uniform(0, 5))
                 self.restart()
@@ -78,8 +83,8 @@ class Teacher:
 
     def _start(self):
         self.host = RunningHost(*self._arguments, home=self._home)
-        self._killed.clear()
         self._expect_still("remote", "after a start")
+        self._up.set()
 
     def _post(self, verb, **body):
         return self.host.post(f"robots/rover/{verb}", **body)
@@ -117,22 +122,24 @@ class Teacher:
 def soak(teachers, minutes, rng):
     """Return the number of kills."""
     began, kills = time.monotonic(), 0
-    end = began + 60 * minutes
-    with ThreadPoolExecutor(HOSTS) as threads:
-        teaching = [threads.submit(teacher.teach_until, end) for teacher in teachers]
+    end, over = began + 60 * minutes, threading.Event()
+    with ThreadPoolExecutor(HOSTS) as threads, ExitStack() as ending:
+        ending.callback(over.set)
+        teaching = [threads.submit(teacher.teach_until, over) for teacher in teachers]
         while (pause := rng.uniform(*SECONDS_BETWEEN_KILLS)) < end - time.monotonic() - 5:
-            time.sleep(pause)
+            if wait(teaching, pause, FIRST_EXCEPTION).done:
+                break
             for victim in rng.sample(teachers[1:], rng.choice([1, 1, 2])):
-                victim.kill()
-                kills += 1
+                kills += victim.kill()
             lessons = sum(len(teacher.acknowledged) for teacher in teachers)
             print(
                 f"{time.monotonic() - began:5.0f} s: {kills} kills, {lessons} lessons, "
                 f"{teachers[0].megabytes():.0f} MB",
                 file=sys.stderr,
             )
-        for one in teaching:
-            one.result()
+        wait(teaching, end - time.monotonic(), FIRST_EXCEPTION)
+    for one in teaching:
+        one.result()
     return kills
 
 

@@ -17,13 +17,26 @@ def invite(tmp_path):
     return new_fleet(tmp_path / "fleet.invite").file
 
 
+@pytest.fixture
+def start_rover(start_host, invite):  # noqa: F811
+    rovers = []
+
+    def start(lan, number, **options):
+        arguments = *SIM, "--name", "rover", "--fleet", invite
+        host = start_host(*arguments, prefix=lan.inside(number), **options)
+        rovers.append(Rover(lan, number, host))
+        return rovers[-1]
+
+    yield start
+    for rover in rovers:  # their network is gone, so a polite exit would linger
+        rover.host.process.kill()
+
+
 class Rover:
     """The robot of one host of a LAN. They all have the same name."""
 
-    def __init__(self, lan, number, start, invite, **options):
-        self._lan, self._number = lan, number
-        arguments = *SIM, "--name", "rover", "--fleet", invite
-        self.host = start(*arguments, prefix=lan.inside(number), **options)
+    def __init__(self, lan, number, host):
+        self._lan, self._number, self.host = lan, number, host
         self.post("mode", mode="teach")
 
     def post(self, verb, **body):
@@ -39,14 +52,14 @@ class Rover:
         return sorted(card["id"] for card in self.post("lessons", count=120)["cards"])
 
 
-def test_a_fleet_on_a_bad_network_ends_with_the_same_lessons(start_host, invite):  # noqa: F811
+def test_a_fleet_on_a_bad_network_ends_with_the_same_lessons(start_rover):
     def all_hold(lessons, *rovers):
         wait_for(lambda: all(one.held() == sorted(lessons) for one in rovers), LOSSY_PATIENCE)
 
     with Lan(3) as lan:
         for number in range(3):
             lan.impair(number, loss=20)
-        rovers = a, b, c = [Rover(lan, number, start_host, invite) for number in range(3)]
+        rovers = a, b, c = [start_rover(lan, number) for number in range(3)]
         before = a.teach(2) + b.teach(2) + c.teach(2)
         all_hold(before, *rovers)
 
@@ -60,15 +73,15 @@ def test_a_fleet_on_a_bad_network_ends_with_the_same_lessons(start_host, invite)
         many += b.teach(2)
         b.host.process.kill()
         many += a.teach(1)
-        b = Rover(lan, 1, start_host, invite, home=b.host.home)
+        b = start_rover(lan, 1, home=b.host.home)
         for number in range(3):
             lan.impair(number, loss=20)
         all_hold(before + many + few, a, b, c)
 
 
-def test_hosts_find_each_other_again_after_a_change_of_address(start_host, invite):  # noqa: F811
+def test_hosts_find_each_other_again_after_a_change_of_address(start_rover):
     with Lan(2) as lan:
-        a, b = (Rover(lan, number, start_host, invite) for number in range(2))
+        a, b = (start_rover(lan, number) for number in range(2))
         wait_for(lambda: [one["name"] for one in a.listed()] == ["rover", "rover-2"])
         lan.give_address(1, lan.address(98))
         lessons = sorted(a.teach(1) + b.teach(1))

@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -122,13 +122,19 @@ class Link:
         return arrived
 
     def close(self) -> None:
+        """Send the last small messages and leave. Returns within a second."""
         self._closed = True
         self._changed.set()
         self._small.close()
         self._bulk.close()
-        for thread in self._threads:
-            thread.join(timeout=1)
+        _briefly(self._wind_down)
+
+    def _wind_down(self) -> None:
+        small, bulk, maintaining = self._threads
+        small.join()
+        maintaining.join()
         self._shut()
+        bulk.join()
 
     def _open(self) -> None:
         self._session, self._subscribers = zenoh.open(self._config()), {}
@@ -137,10 +143,8 @@ class Link:
     def _shut(self) -> None:
         session, self._session = self._session, None
         if session:
-            # Closing lingers for ten seconds over a connection whose peer has vanished.
-            closing = threading.Thread(target=_close, args=[session], daemon=True)
-            closing.start()
-            closing.join(timeout=1)
+            with suppress(zenoh.ZError):
+                session.close()  # type: ignore[no-untyped-call]
 
     def _follow_topics(self, session: zenoh.Session) -> None:
         topics = self._topics
@@ -180,7 +184,7 @@ class Link:
             self._changed.clear()
             before, addresses = addresses, own_hosts()
             if addresses != before:
-                self._shut()
+                _briefly(self._shut)
             with suppress(zenoh.ZError):  # the address to listen on may come back
                 if session := self._session:
                     self._follow_topics(session)
@@ -190,6 +194,11 @@ class Link:
                 self._changed.wait(WATCH_SECONDS)
 
 
-def _close(session: zenoh.Session) -> None:
-    with suppress(zenoh.ZError):
-        session.close()  # type: ignore[no-untyped-call]
+def _briefly(closing: Callable[[], None]) -> None:
+    """Wait a second at most, as Zenoh lingers for ten over a peer that has vanished.
+
+    The thread is no daemon: one that returned from Zenoh while Python exits would abort it.
+    """
+    thread = threading.Thread(target=closing, daemon=False)
+    thread.start()
+    thread.join(timeout=1)
