@@ -16,9 +16,13 @@ STEERING = len(ACTIONS)  # the column that follows the actions' scores
 OUTPUTS = STEERING + 1
 MAX_MARKS, MAX_EXPERTS = 1024, 256
 SHARPNESS = 6.0  # from scores, which aim at 0 and 1, to chances
-SAME_VIEW = 0.7  # the distance between sketches at which closeness is a half
+SAME_VIEW = 1.2  # the distance between sketches at which closeness is a half
 COLOUR_LEEWAY = 0.02  # the squared difference in colours that costs an expert a factor of e
+COMPROMISE = 0.6  # the share of the lesser turn's score that goes to `forward`
+RELUCTANCE = 0.5  # taken off the score of a turn that would undo the last one
 LARGEST = 1e6  # keeps every sum and square of a brain's numbers finite
+_TURNS = np.array([action.steering for action in ACTIONS], np.float32)
+_AHEAD = np.array([action is Action.FORWARD for action in ACTIONS], np.float32)
 
 
 class Marks(msgspec.Struct, frozen=True, eq=False):
@@ -98,7 +102,7 @@ class DefaultBrain(Brain, frozen=True, kw_only=True, eq=False, tag="default"):
         every = Opinion(*(np.stack(parts, axis=1) for parts in zip(*opinions, strict=True)))
         outputs = (softmax(every.claim)[:, :, None] * every.outputs).sum(axis=1)
         return Verdicts(
-            softmax(SHARPNESS * outputs[:, :STEERING]),
+            softmax(SHARPNESS * _steadied(outputs[:, :STEERING], preceding)),
             np.clip(outputs[:, STEERING], -1, 1),
             every.familiarity.max(axis=1),
             every.closeness.max(axis=1),
@@ -108,13 +112,25 @@ class DefaultBrain(Brain, frozen=True, kw_only=True, eq=False, tag="default"):
 def squared_distances(points: Floats, others: Floats) -> Floats:
     """Return [points, others]."""
     lengths = (points * points).sum(axis=1, keepdims=True) + (others * others).sum(axis=1)
-    return np.maximum(lengths - 2 * points @ others.T, 0)
+    squared: Floats = np.maximum(lengths - 2 * points @ others.T, 0)
+    return squared
+
+
+def _steadied(scores: Floats, preceding: Sequence[Action]) -> Floats:
+    """Keep a robot from turning to and fro on the spot, where it would see two views for ever."""
+    # A linear fit slights the action that lies between two others, so being torn counts for it.
+    torn = np.maximum(np.minimum(scores[:, Action.LEFT.column], scores[:, Action.RIGHT.column]), 0)
+    last_turn = preceding[-1].steering if preceding else 0.0
+    undoing = (_TURNS * last_turn < 0).astype(np.float32)
+    steadied: Floats = scores + COMPROMISE * torn[:, None] * _AHEAD - RELUCTANCE * undoing
+    return steadied
 
 
 def _fading(squared: Floats) -> Floats:
     """Return 1 at no distance, a half at 1, and soon nothing."""
     capped = np.minimum(squared, 100)
-    return 1 / (1 + capped * capped * capped)
+    faded: Floats = 1 / (1 + capped * capped * capped)
+    return faded
 
 
 def _require(name: str, array: Floats, *shape: int) -> None:

@@ -7,12 +7,13 @@ import numpy as np
 from evoflock.learn.arrays import Floats
 from evoflock.learn.frames import COLUMNS, ROWS
 
-TINY = 1e-6
+TINY = np.float32(1e-6)
 
 
 def halved(maps: Floats) -> Floats:
     rows = maps[:, :, ::2] + maps[:, :, 1::2]
-    return (rows[:, :, :, ::2] + rows[:, :, :, 1::2]) / 4
+    means: Floats = np.divide(rows[:, :, :, ::2] + rows[:, :, :, 1::2], 4)
+    return means
 
 
 def length(x: Floats, y: Floats) -> Floats:
@@ -32,13 +33,14 @@ def specks(maps: Floats) -> Floats:
     """Return how far each pixel stands above its neighbours, but for the border."""
     rows = maps[:, :, :-2] + 2 * maps[:, :, 1:-1] + maps[:, :, 2:]
     blurred = (rows[:, :, :, :-2] + 2 * rows[:, :, :, 1:-1] + rows[:, :, :, 2:]) / 16
-    return maps[:, :, 1:-1, 1:-1] - blurred
+    contrast: Floats = maps[:, :, 1:-1, 1:-1] - blurred
+    return contrast
 
 
 def by_orientation(x: Floats, y: Floats, count: int) -> Floats:
     """As `by_direction`, with opposite directions as one: their angles are doubled."""
     lengths = length(x, y)
-    return by_direction((x * x - y * y) / lengths, 2 * x * y / lengths, count)
+    return by_direction(np.divide(x * x - y * y, lengths), np.divide(2 * x * y, lengths), count)
 
 
 def by_direction(x: Floats, y: Floats, count: int) -> Floats:
@@ -60,7 +62,7 @@ def pool(maps: Floats) -> Floats:
 def _sectors(count: int) -> Floats:
     angles, edge = np.arange(count) * 2 * np.pi / count, np.cos(2 * np.pi / count)
     sectors = np.column_stack([np.cos(angles), np.sin(angles), np.full(count, -edge)])
-    return (sectors / (1 - edge)).astype(np.float32)
+    return np.array(sectors / (1 - edge), np.float32)
 
 
 @cache

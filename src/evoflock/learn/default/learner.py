@@ -113,7 +113,7 @@ class DefaultLearner(Learner):
             self._look_at(unseen[start : start + FRAMES_A_SLICE])
             yield
         sights = [self._sights[lesson.id] for lesson in lessons]
-        network = yield from fit(lessons, [sight.features for sight in sights], self._settings)
+        network = yield from fit(lessons, sights, self._settings)
         marks = yield from marking.mark(lessons, sights)
 
         self._own = Expert(network.weights, network.biases, marking.tolerances(marks), marks)

@@ -10,7 +10,6 @@ from evoflock.learn.arrays import Floats
 from evoflock.learn.default.brain import (
     MAX_MARKS,
     OUTPUTS,
-    SAME_VIEW,
     STEERING,
     Expert,
     Marks,
@@ -23,7 +22,7 @@ from evoflock.learn.lessons import Kind, Lesson
 PIN_STRENGTH = 3.0  # outweighs any score that a network gives
 MOST_CORRECTIONS = MAX_MARKS // 4
 GIST_SPREADS = 2.0  # the tolerance grows by this many standard deviations of the lessons' gists
-TWIN_VIEW = SAME_VIEW / 2  # sketches this near differ by little more than noise
+TWIN_VIEW = 0.8  # sketches this near differ by little more than noise
 
 Marked = Sequence[tuple[Lesson, Sight]]
 
@@ -38,7 +37,7 @@ def mark(lessons: Sequence[Lesson], sights: Sequence[Sight]) -> Sliced[Marks]:
     marks = _marks([(lessons[n], sights[n]) for n in chosen], [n in pinned for n in chosen])
     yield
     # Where a correction and another lesson show one view, the later one holds.
-    is_pin, outdated = marks.pins.any(axis=1), np.zeros(len(chosen), bool)
+    is_pin, outdated = np.abs(marks.pins).max(axis=1) > 0, np.zeros(len(chosen), bool)
     for start in range(0, len(chosen) if pinned else 0, BLOCK):
         part = slice(start, start + BLOCK)
         twins = squared_distances(marks.sketches[part], marks.sketches) < TWIN_VIEW**2

@@ -57,4 +57,5 @@ def _dots(rows: Floats, others: Floats) -> Floats:
 
 def _ratio(above: Floats, below: Floats) -> Floats:
     """A column that is already solved has nothing to divide by, and stays as it is."""
-    return above / np.maximum(below, 1e-20)
+    ratio: Floats = np.divide(above, np.maximum(below, 1e-20))
+    return ratio

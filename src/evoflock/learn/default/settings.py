@@ -11,9 +11,9 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 
 class Settings(Recipe, frozen=True, kw_only=True):
     name: str = "default"
-    penalty: Annotated[float, Meta(gt=0, le=1000)] = 0.2  # at 100 lessons; it grows as their root
+    penalty: Annotated[float, Meta(gt=0, le=1000)] = 0.2  # at 100 lessons; grows as their cube root
     steps: Annotated[int, Meta(ge=1, le=1000)] = 30  # of conjugate gradients, at most
     balance: Share = 1.0  # at 1, every action weighs the same however often it was taught
-    mirroring: Share = 0.5  # the weight of a lesson's mirror image, where nothing speaks against it
+    mirroring: Share = 0.7  # the weight of a lesson's mirror image, where nothing speaks against it
     least_trust: Share = 0.1  # the weight of a lesson that all the others contradict
     blind_to: tuple[str, ...] = ()  # names of senses to leave out
