@@ -2,9 +2,7 @@
 
 import io
 import math
-import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,21 +10,20 @@ import msgspec
 import numpy as np
 
 from evoflock.api.interrupts import signals_as_ctrl_c
-from evoflock.devices import khepera
+from evoflock.devices.khepera_run import Driven, run_khepera
 from evoflock.errors import InputError
 from evoflock.formats import nav_paths
 from evoflock.formats.files import Location, check_writable, write_atomically
 from evoflock.formats.nav_brains import load_nav_brain, save_nav_brain
-from evoflock.formats.worlds import Split, WorldSource, body_for, read_world_source
+from evoflock.formats.worlds import WorldSource, body_for, read_world_source
+from evoflock.formats.worlds.barn_folder import Split
 from evoflock.navigate import evolution
 from evoflock.navigate.barn import barn_score
 from evoflock.navigate.courses import courses_in
-from evoflock.navigate.pilot import Pilot
 from evoflock.navigate.recipes import recipe_named
 from evoflock.navigate.tasks import Fitness, task_named
 from evoflock.progress import Progress, silent
 from evoflock.sim.bodies import Body
-from evoflock.sim.sensors import observation_from
 from evoflock.sim.simulation import Course, Runs
 from evoflock.sim.worlds import Point
 
@@ -35,7 +32,7 @@ Start = tuple[float, float, float]  # x, y, degrees
 
 MAX_RUNS = 100_000
 PICTURED_RUNS = 16
-AT_THE_LAMP = 0.97  # of the brightest reading
+HISTORY = 500  # generations reported; a longer run is sampled evenly
 _BATCH_CYCLES = 200_000  # recorded at once: 40 MB
 
 
@@ -54,7 +51,7 @@ class Evolved(msgspec.Struct):
     success: float  # the share of clean runs, in the worlds that the brain was picked on
     fitness: float
     interrupted: bool
-    history: dict[str, list[float]]  # at each generation in which the best brain changed
+    history: dict[str, list[float]]  # the best brain's measures, by generation
 
 
 class Tested(msgspec.Struct, omit_defaults=True):
@@ -64,12 +61,6 @@ class Tested(msgspec.Struct, omit_defaults=True):
     collided: int
     mean_seconds: float | None  # of the clean runs
     barn_score: float | None = None
-
-
-class Driven(msgspec.Struct):
-    cycles: int
-    seconds: float
-    reached: bool
 
 
 def show(
@@ -125,7 +116,7 @@ def evolve(
 ) -> Evolved:
     """Evolve a brain, and keep the best so far in `output`. Ctrl-C ends it early.
 
-    `fitness` takes `Runs` and gives each run a number, lower for better, in place of the recipe's.
+    `fitness`, in place of the recipe's, takes `Runs` and gives each a number. Lower is better.
     """
     method = recipe_named(recipe) if isinstance(recipe, str) else recipe
     sources = _read_sources(worlds, split, start, goal)
@@ -133,8 +124,8 @@ def evolve(
     robot = body_for(body or (earlier.body if earlier else None), sources)
     if earlier and (earlier.body, earlier.task) != (robot, task):
         raise InputError(
-            f"{resume} is a brain for the body '{earlier.body.name}' and the task '{earlier.task}', "
-            "and can go on only with those."
+            f"{resume} is a brain for the body '{earlier.body.name}' and the task "
+            f"'{earlier.task}', and can go on only with those."
         )
     body_files = [Path(body)] if body and not isinstance(body, Body) else []
     _check_outputs([output, png], [*body_files, *(f for source in sources for f in source.files)])
@@ -153,9 +144,9 @@ def evolve(
         save_nav_brain(result.brain, Path(output))
     history, best = result.history, result.history[-1]
     _write_picture(png, lambda plots, figure: plots.draw_history(figure, history))
-    changes = [i for i, now in enumerate(history) if i == 0 or now is not history[i - 1]]
-    curves = {name: [getattr(history[i], name) for i in changes] for name in best._fields[1:]}
-    curves["generation"] = [index + 1 for index in changes]
+    kept = np.unique(np.linspace(0, len(history) - 1, HISTORY).round()).astype(int).tolist()
+    curves = {name: [getattr(history[i], name) for i in kept] for name in best._fields[1:]}
+    curves["generation"] = [index + 1 for index in kept]
     return Evolved(
         len(history),
         result.steps,
@@ -215,7 +206,9 @@ def test(
     _write_picture(png, lambda plots, fig: plots.draw_runs(fig, pilot.run(pictured, record=True)))
     return Tested(
         len(courses),
-        *(int(flags.sum()) for flags in (reached, clean, collided)),
+        int(reached.sum()),
+        int(clean.sum()),
+        int(collided.sum()),
         float(cycles[clean > 0].mean()) * pilot.body.cycle_seconds if clean.any() else None,
         float(np.mean(scores)) if scores else None,
     )
@@ -235,24 +228,8 @@ def drive(
         raise InputError(f"Name the robot as khepera:PORT, such as khepera:COM3, not '{robot}'.")
     if not 0 < seconds < math.inf:
         raise InputError(f"Cannot drive for {seconds:g} seconds.")
-    loaded = load_nav_brain(Path(brain))
-    body, pilot = loaded.body, Pilot(loaded)
-    if body.goal_sense != "lamp" or len(body.sensors) != khepera.SENSORS:
-        raise InputError(f"{brain} is a brain for the body '{body.name}', not for a Khepera.")
-    observation_from(body, *np.zeros((2, khepera.SENSORS), np.float32))  # compile before moving
-    cycles, reached, pace, began = 0, False, 1.0, time.monotonic()
-    with suppress(KeyboardInterrupt), signals_as_ctrl_c(), khepera.Khepera(port, baud) as device:
-        while (now := time.monotonic()) < began + seconds:
-            observation = observation_from(body, device.nearness(), device.light())
-            if reached := bool(loaded.task == "reach" and observation[-1] >= AT_THE_LAMP):
-                break
-            device.drive(*pilot(observation) * body.top_speed * pace)
-            cycles += 1
-            progress("Driving", now - began, seconds)
-            taken = time.monotonic() - now
-            time.sleep(max(body.cycle_seconds - taken, 0))
-            pace = min(body.cycle_seconds / max(taken, 1e-6), 1)  # a slow line means slower wheels
-    return Driven(cycles, time.monotonic() - began, reached)
+    with signals_as_ctrl_c():
+        return run_khepera(load_nav_brain(Path(brain)), port, baud, seconds, progress)
 
 
 def _read_sources(

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from evoflock.errors import needs_extra
 from evoflock.formats.files import Location
-from evoflock.formats.worlds import Split, body_for, read_world_source
+from evoflock.formats.worlds import body_for, read_world_source
+from evoflock.formats.worlds.barn_folder import Split
 from evoflock.learn.arrays import Flags, Floats
 from evoflock.navigate.tasks import TASKS
 from evoflock.sim.bodies import Body
@@ -84,7 +85,8 @@ class NavVectorEnv(VectorEnv[Floats, Floats, NDArray[Any]]):
         if not len(ended):
             return
         worlds = [
-            given[random.integers(len(given))] if given else self._place.draw(random) for _ in ended
+            given[int(random.integers(len(given)))] if given else self._place.draw(random)
+            for _ in ended
         ]
         for robot, world in zip(ended, worlds, strict=True):
             course = TASKS["reach"].course(world, self.body)

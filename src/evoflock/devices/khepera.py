@@ -56,7 +56,7 @@ class Khepera:
 
     def nearness(self) -> Floats:
         """Return each sensor's proximity, from 0 (nothing in range) to 1 (contact)."""
-        return self._read("N") / NEAREST
+        return self._read("N") / np.float32(NEAREST)
 
     def light(self) -> Floats:
         """Return each sensor's ambient light, from 0 (dark) to 1."""

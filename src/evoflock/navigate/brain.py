@@ -1,4 +1,4 @@
-"""A navigation brain: a controller's weights, with the body and the task that it was evolved for."""
+"""A navigation brain: a controller's weights, with the body and the task that they are for."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal

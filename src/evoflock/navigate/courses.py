@@ -1,6 +1,7 @@
 """The courses that the default recipe evolves on: fresh ones, and earlier ones that were hard."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from evoflock.navigate.places import Place, Random
 from evoflock.navigate.tasks import Task, UnfitWorldError
@@ -8,6 +9,9 @@ from evoflock.sim.bodies import Body
 from evoflock.sim.simulation import Course, Runs
 
 _TRIES = 200
+_EASY = 0.95  # the share of the population that passes a course which is not worth keeping
+_GIVE_UP = 0.2  # the chance of dropping a course that all failed: it may be impossible
+_MOST_KEPT = 2000
 
 
 def draw_course(place: Place, task: Task, body: Body, random: Random) -> Course:
@@ -26,8 +30,8 @@ def courses_in(place: Place, task: Task, body: Body, random: Random, drawn: int)
 
 
 class Syllabus:
-    """A good controller soon passes nearly every fresh course, and those tell nothing of which of
-    two is better. So a course that split the population is kept, and set again until it does not."""
+    """A good controller soon passes nearly every fresh course, and those do not tell which of
+    two is better. So a course that some fail is kept, and set again until it is easy."""
 
     def __init__(
         self, places: Sequence[Place], task: Task, body: Body, noise: float, random: Random
@@ -49,23 +53,16 @@ class Syllabus:
 
     def next(self, fresh: int, hard: int) -> list[Course]:
         kept = self._hard
-        again = [
-            kept.pop(self._random.integers(len(kept))) for _ in range(min(hard, len(kept) // DIV))
-        ]
-        return self.fresh(fresh + (hard - len(again)) // 2) + self._reseeded(again)
+        count = min(hard, len(kept) // 2)
+        again = [kept.pop(self._random.integers(len(kept))) for _ in range(count)]
+        return self.fresh(fresh + (hard - count) // 2) + self._reseeded(again)
 
     def review(self, runs: Runs) -> None:
         passed = runs.clean.mean(axis=0)
-        self._hard += [
-            c
-            for c, share in zip(runs.courses, passed, strict=True)
-            if share < HI and (share > 0 or self._random.random() < LO)
-        ]
-        del self._hard[:-CAP]
+        given_up = (passed == 0) & (self._random.random(len(passed)) < _GIVE_UP)
+        self._hard += compress(runs.courses, (passed < _EASY) & ~given_up)
+        del self._hard[:-_MOST_KEPT]
 
     def _reseeded(self, courses: list[Course]) -> list[Course]:
         seeds = self._random.integers(1 << 30, size=len(courses)).tolist()
         return [course._replace(seed=seed) for course, seed in zip(courses, seeds, strict=True)]
-
-
-LO, HI, CAP, DIV = 0.8, 0.95, 2000, 2

@@ -36,7 +36,7 @@ class DefaultRecipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_
     hard_worlds: Annotated[int, msgspec.Meta(ge=0, le=10_000)] = 24
     validation_worlds: Count = 1000
     noise: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.05  # in half of the worlds
-    starts: Annotated[int, msgspec.Meta(ge=1, le=lanes.WIDTH)] = 1
+    starts: Annotated[int, msgspec.Meta(ge=1, le=lanes.WIDTH)] = 4
 
     def search(
         self, problem: Problem, random: np.random.Generator, spent: Callable[[], float]
@@ -59,7 +59,7 @@ class _Race:
         self._recipe, self._problem = recipe, problem
         resume = problem.resume
         if resume and (
-            resume.recipe != "default" or bool(resume.body.laser) != resume.lookout.any()
+            resume.recipe != "default" or (resume.body.laser and not resume.lookout.size)
         ):
             raise InputError(f"The default recipe cannot go on from a `{resume.recipe}` brain.")
         self._wires = wiring.recurrent(problem.body, resume.hidden if resume else recipe.hidden)
@@ -106,7 +106,6 @@ class _Race:
         ends = np.cumsum([len(pick) for pick in picks])
         for start, own in zip(self._starts, np.split(trial.fitness, ends), strict=False):
             start.fitness, start.means = own.mean(axis=1).min(), [start.optimiser.mean]
-        DEBUG(self, trial.runs)
         return trial.winner("default", self._problem)
 
     def _try(self, genomes: Doubles, courses: list[Course]) -> Trial:
@@ -115,6 +114,3 @@ class _Race:
         runs = simulate(problem.body, controllers, courses, touch_ends_run=problem.fitness is None)
         self._steps += runs.steps
         return Trial(controllers, runs, problem.judge(runs, problem.task.fitness))
-
-
-DEBUG = lambda *a: None

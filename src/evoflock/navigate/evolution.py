@@ -33,8 +33,8 @@ class Problem:
         fitness = np.asarray((self.fitness or usual)(runs), float)
         if fitness.shape != runs.cycles.shape or not np.isfinite(fitness).all():
             raise InputError(
-                f"A fitness must give a finite number for each run, in the shape {runs.cycles.shape}"
-                f" (controllers, courses). This one gave the shape {fitness.shape}"
+                "A fitness must give a finite number for each run, in the shape (controllers, "
+                f"courses), here {runs.cycles.shape}. This one gave the shape {fitness.shape}"
                 + (", with NaN or infinity." if fitness.shape == runs.cycles.shape else ".")
             )
         return fitness
@@ -119,9 +119,10 @@ def evolve(
     try:
         with threadpool_limits(1, "blas"):  # the simulator has the cores, and results stay exact
             for generation, steps in recipe.search(problem, np.random.default_rng(seed), spent):
+                done = min(spent(), 1)
                 result.history.append(generation)
                 result.steps += steps
-                progress(f"Evolving: {generation.success:.1%} succeed", min(spent(), 1), 1)
+                progress(f"Evolving: {generation.success:.1%} succeed", done, 1)
                 if (
                     generation.brain is not saved
                     and time.monotonic() > saved_at + CHECKPOINT_SECONDS

@@ -1,13 +1,13 @@
-"""The recipes `paper` and `paper-one-fifth`: ten weights, evolved in the worlds as they are given."""
+"""The recipes `paper` and `paper-one-fifth`: ten weights, evolved in the given worlds."""
 
 from collections.abc import Callable, Iterator
 from typing import Annotated
 
 import msgspec
 import numpy as np
+from numpy.typing import ArrayLike
 
 from evoflock.errors import InputError
-from evoflock.learn.arrays import Floats
 from evoflock.navigate import wiring
 from evoflock.navigate.courses import courses_in
 from evoflock.navigate.evolution import Generation, Problem, Trial
@@ -30,7 +30,7 @@ class PaperRecipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
     cycle_cost: float = 20.0
     centimetre_gain: float = 1.5
 
-    def fitness(self, runs: Runs) -> Floats:
+    def fitness(self, runs: Runs) -> ArrayLike:
         costs = self.collision_cost * runs.collisions + self.still_cost * runs.still
         return costs + self.cycle_cost * runs.cycles - self.centimetre_gain * 100 * runs.path
 

@@ -35,7 +35,8 @@ def memory_size(brain: NavBrain) -> int:
 
 def decide(brain: NavBrain, observations: Rows, memory: Rows) -> tuple[Rows, Rows]:
     """Return the wheel speeds and the new memory, which is all zeros at the start of a run."""
-    units, kept = brain.hidden, []
+    units = brain.hidden
+    kept: list[Rows] = []
     if len(brain.lookout):
         observations, kept = _pick_way(brain, observations, memory[:, units + 2 :])
     size = abs(observations[:, -2:-1])

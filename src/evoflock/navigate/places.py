@@ -44,7 +44,7 @@ def random_journeys(name: str, terrain: Terrain, body: Body) -> Place:
 
 
 def one_world(world: World, body: Body) -> Place:
-    """Half of the fresh worlds are its own journey, most from a new heading, and half are others in it."""
+    """Half of the fresh worlds are its own journey, most from a new heading; half are others."""
     check_world(world, body)
     journeys = _Journeys(world.name, world.terrain, body)
     x, y, _ = world.start

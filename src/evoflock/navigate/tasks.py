@@ -3,19 +3,23 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from evoflock.errors import InputError, unknown
+from evoflock.learn.arrays import Floats
 from evoflock.navigate.brain import TaskName
 from evoflock.sim.bodies import MAX_CYCLES, Body
 from evoflock.sim.free_space import FreeSpace
 from evoflock.sim.simulation import Course, Runs
-from evoflock.sim.worlds import World
+from evoflock.sim.worlds import Terrain, World
 
 Fitness = Callable[[Runs], ArrayLike]
 """Gives each run a number, in an array of shape (controllers, courses). Lower is better."""
+
+BERTH = 0.3  # of the body's radius: a smaller gap is a close shave
 
 
 class UnfitWorldError(InputError):
@@ -29,14 +33,14 @@ class Task:
     left_to_do: Callable[[Runs], ArrayLike]  # from 1 at the start to 0 at success
 
     def fitness(self, runs: Runs) -> ArrayLike:
-        """A clean success beats any failure, a near miss beats a far one, and haste comes last."""
-        par = np.array([course.cycles for course in runs.courses])
-        failure = 1 + 0.5 * np.asarray(self.left_to_do(runs)) + TOUCH * (runs.collisions > 0)
-        risk = RISK * np.maximum(1 - runs.tightest / (MARGIN * runs.body.outer_radius), 0)
-        return np.where(runs.clean, HASTE * runs.cycles / par + risk, failure)
-
-
-TOUCH, HASTE, RISK, MARGIN = 1.0, 0.1, 0.3, 0.3
+        """Any clean success beats any failure. A close shave costs a little, which warns evolution
+        of collisions long before they are common enough to count."""
+        time = runs.cycles / [course.cycles for course in runs.courses]
+        shave = np.maximum(
+            1 - runs.tightest / min(BERTH * runs.body.outer_radius, runs.body.stride), 0
+        )
+        failure = 1 + 0.5 * np.asarray(self.left_to_do(runs)) + 0.6 * (runs.collisions > 0)
+        return np.where(runs.clean, 0.2 * time + 0.2 * shave, failure)
 
 
 def task_named(name: str) -> Task:
@@ -46,7 +50,7 @@ def task_named(name: str) -> Task:
 
 
 def _cycles(world: World, body: Body) -> int:
-    """A goal so far off that the body's own time would be short gets three times the direct drive."""
+    """A far goal gets more than the body's own time: three times that of the direct drive."""
     if world.seconds:
         return min(round(world.seconds / body.cycle_seconds), MAX_CYCLES)
     return min(max(body.cycles, math.ceil(3 * world.distance / body.stride)), MAX_CYCLES)
@@ -59,13 +63,8 @@ def _reach(world: World, body: Body) -> Course:
 
 def _circle(world: World, body: Body) -> Course:
     """The lamp stands on the obstacle that is nearest the goal, of those with a way round them."""
-    space = FreeSpace.of(world.terrain, 1.3 * body.outer_radius, body.outer_radius / 2)
-    islands = space.islands(world.start[:2])
-    middles = world.terrain.obstacles[:, :2]
-    column, row = (
-        np.clip(middles / space.cell, 0, np.subtract(islands.shape[::-1], 1)).astype(int).T
-    )
-    middles = middles[islands[row, column]]
+    regions = _free_space(world.terrain, body).regions_near(world.start[:2], body.outer_radius)
+    middles = _islands(world.terrain, body, min(regions)) if regions else np.empty((0, 2))
     if not len(middles):
         raise UnfitWorldError(f"{world.name} has no obstacle that the {body.name} can go round.")
     x, y = middles[np.hypot(*(middles - world.goal).T).argmin()].tolist()
@@ -73,14 +72,27 @@ def _circle(world: World, body: Body) -> Course:
     return Course(lit, _cycles(lit, body), round_by=math.tau)
 
 
+@lru_cache(maxsize=8)
+def _free_space(terrain: Terrain, body: Body) -> FreeSpace:
+    return FreeSpace.of(terrain, 1.3 * body.outer_radius, body.outer_radius / 2)
+
+
+@lru_cache(maxsize=64)
+def _islands(terrain: Terrain, body: Body, region: int) -> Floats:
+    """Return the middles of the obstacles that a region goes all the way round."""
+    space, middles = _free_space(terrain, body), terrain.obstacles[:, :2]
+    enclosed = space.enclosed_by(region)
+    last = np.subtract(enclosed.shape[::-1], 1)
+    column, row = np.clip(middles / space.cell, 0, last).astype(int).T
+    return np.asarray(middles[enclosed[row, column]])
+
+
 def _hide(world: World, body: Body) -> Course:
-    """The lamp stands just in front of the robot, which must get to where it is as dim as at the goal."""
-    x, y, heading = world.start
-    lamp = tuple(
-        np.add((x, y), 2 * body.outer_radius * np.array([math.cos(heading), math.sin(heading)]))
-    )
-    dark = max(math.dist(lamp, world.goal), 4 * body.outer_radius)
-    return Course(world._replace(goal=(lamp[0], lamp[1])), _cycles(world, body), beyond=dark)
+    """The lamp stands just ahead of the robot, and at the goal's distance it is dim enough."""
+    (x, y, heading), ahead = world.start, 2 * body.outer_radius
+    lamp = x + ahead * math.cos(heading), y + ahead * math.sin(heading)
+    dark = max(math.dist(lamp, world.goal), 2 * ahead)
+    return Course(world._replace(goal=lamp), _cycles(world, body), beyond=dark)
 
 
 TASKS: dict[str, Task] = {

@@ -45,10 +45,9 @@ class FreeSpace:
     def joins(self, a: Point, b: Point) -> bool:
         return self.region_at(a) == self.region_at(b) != 0
 
-    def islands(self, point: Point) -> Flags:
-        """Return the cells that the region at `point` goes all the way round."""
-        region = self.regions == self.region_at(point)
-        return np.asarray(ndimage.binary_fill_holes(region, np.ones((3, 3))) & ~region)
+    def enclosed_by(self, region: int) -> Flags:
+        own = self.regions == region
+        return np.asarray(ndimage.binary_fill_holes(own, np.ones((3, 3))) & ~own)
 
 
 @kernel

@@ -7,6 +7,8 @@ plain number stands for itself in every lane. A comparison gives a mask, for `&`
 `where` and `some`. In memory, lanes are the rows of a float32 array from `rows`.
 """
 
+# mypy: disable-error-code="no-untyped-call, attr-defined"
+
 import math
 import operator
 from collections.abc import Callable
@@ -15,9 +17,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.core.datamodel import models, register_default
+from numba.core.datamodel import models
 from numba.core.imputils import lower_builtin
-from numba.extending import overload, type_callable
+from numba.extending import overload, register_model, type_callable
 
 from evoflock.learn.arrays import Floats
 
@@ -39,7 +41,7 @@ class _Type(types.Type):
     pass
 
 
-@register_default(_Type)
+@register_model(_Type)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         vector = _VECTOR if kind == _LANES else ir.VectorType(ir.IntType(1), WIDTH)
@@ -70,7 +72,7 @@ def _define(function: Any, result: Any, emit: Callable[..., Any], *signatures: A
 
         return emit(builder, *map(operand, values, signature.args))
 
-    by_count = [lambda a: typer(a), lambda a, b: typer(a, b), lambda a, b, c: typer(a, b, c)]
+    by_count: Any = [lambda a: typer(a), lambda a, b: typer(a, b), lambda a, b, c: typer(a, b, c)]
     type_callable(function)(lambda _: by_count[len(signatures[0]) - 1])
     for signature in signatures:
         lower_builtin(function, *signature)(lower)
@@ -152,10 +154,10 @@ pick = _new(types.float32, lambda b, a, lane: b.extract_element(a, lane), (_Type
 load = _new(_LANES, lambda b, data, row: b.load(_row(b, data, row), align=4), _ROW)
 store = _new(_LANES, _store, (*_ROW, _Type), (*_ROW, types.Float))
 
-_JIT = {"forceinline": True, "_nrt": False}
+_JIT: Any = {"forceinline": True, "_nrt": False}
 
 
-@overload(math.sin, jit_options=_JIT)  # type: ignore[untyped-decorator]
+@overload(math.sin, jit_options=_JIT)
 def _sin(x: Any) -> Any:
     def sin(x: Any) -> Any:
         half_turns = rounded(x * (1 / math.pi))
@@ -168,7 +170,7 @@ def _sin(x: Any) -> Any:
     return sin if x == _LANES else None
 
 
-@overload(math.cos, jit_options=_JIT)  # type: ignore[untyped-decorator]
+@overload(math.cos, jit_options=_JIT)
 def _cos(x: Any) -> Any:
     def cos(x: Any) -> Any:
         return math.sin(x + math.pi / 2)
@@ -176,7 +178,7 @@ def _cos(x: Any) -> Any:
     return cos if x == _LANES else None
 
 
-@overload(math.atan2, jit_options=_JIT)  # type: ignore[untyped-decorator]
+@overload(math.atan2, jit_options=_JIT)
 def _atan2(y: Any, x: Any) -> Any:
     def atan2(y: Any, x: Any) -> Any:
         ratio = minimum(abs(x), abs(y)) / maximum(maximum(abs(x), abs(y)), 1e-30)

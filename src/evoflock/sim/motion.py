@@ -23,7 +23,8 @@ def drive(
 ) -> tuple[tuple[Lanes, Lanes, Lanes], tuple[Lanes, Lanes], Lanes]:
     """Return the new pose, the speed and turn rate, and the least gap on the way.
 
-    `wheels` run from -1 to 1. With a gap under the body's skin, a robot is blocked and stays in place, at rest. Slip only ever slows a wheel.
+    `wheels` run from -1 to 1, and slip only ever slows one. If the gap is under the body's skin,
+    the robot is blocked: it stays in place, at rest.
     """
     x, y, heading = pose
     deviation, draws, offset = noise

@@ -24,7 +24,7 @@ def decide(
 ) -> tuple[Lanes, Lanes]:
     """Return the left and right wheel speeds, from -1 to 1, and keep the memory in `signals`.
 
-    `signals` begins with a fresh observation. The pack's weights are rows of `weights` from `first` on.
+    `signals` begins with a fresh observation. The pack's weights are the rows from `first` on.
     """
     lanes.store(signals, sensors + BEARING_SIZE, abs(lanes.load(signals, sensors + BEARING)))
     lanes.store(signals, sensors + CONSTANT, 1.0)

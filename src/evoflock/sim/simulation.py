@@ -24,7 +24,7 @@ CYCLES_WORTH_A_THREAD = 2000  # of a pack: fewer take less time than waking a th
 
 
 class Course(NamedTuple):
-    """A world, and the terms of a run in it. The run succeeds once any of three bounds is passed."""
+    """A world, and the terms of a run in it, which succeeds on passing any of three bounds."""
 
     world: World
     cycles: int
@@ -58,7 +58,7 @@ class Runs(NamedTuple):
 
     @property
     def clean(self) -> Flags:
-        return self.reached & (self.collisions == 0)
+        return np.asarray(self.reached & (self.collisions == 0))
 
     @property
     def steps(self) -> int:

@@ -62,7 +62,7 @@ class Robots:
         self._cycle(chosen, np.zeros((0, 2), np.float32))
 
     def step(self, wheels: ArrayLike) -> None:
-        """Drive every robot for one cycle. `wheels` is (robots, 2): left and right, from -1 to 1."""
+        """Drive for one cycle. `wheels` is (robots, 2): left and right, from -1 to 1."""
         count = len(self.poses)
         wanted = np.clip(np.nan_to_num(np.asarray(wheels, np.float32)), -1, 1).reshape(count, 2)
         self._cycle(np.arange(count, dtype=np.int64), np.ascontiguousarray(wanted))

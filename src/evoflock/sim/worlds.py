@@ -38,7 +38,7 @@ class Terrain:
 
     def to_outside(self, poses: ArrayLike) -> NDArray[np.float64]:
         """Return poses on this floor, (..., 3), in the user's frame."""
-        return turned(poses, self.origin[2]) + self.origin
+        return np.add(turned(poses, self.origin[2]), self.origin, dtype=np.float64)
 
     def from_outside(self, pose: Pose) -> Pose:
         x, y, heading = turned(np.subtract(pose, self.origin), -self.origin[2]).tolist()

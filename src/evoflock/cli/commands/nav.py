@@ -42,7 +42,8 @@ def show_world(
     result = nav.show(world, png=png, split=split, body=body, seed=seed, **_journey(start, goal))
     text = f"{result.size[0]:g} × {result.size[1]:g} m"
     if result.free is not None:
-        text += f"; cells: {result.occupied:,} occupied, {result.free:,} free, {result.unknown:,} unknown"
+        text += f"; cells: {result.occupied:,} occupied, {result.free:,} free"
+        text += f" and {result.unknown:,} unknown"
     if result.worlds:
         text += f"; {result.worlds} worlds in the {split} split"
     show(result, f"{text}.", as_json)
@@ -87,7 +88,7 @@ def evolve(
     text = (
         f"{'Stopped after' if result.interrupted else 'Evolved for'} {result.generations:,} "
         f"generations: {result.steps:,} steps in {result.seconds:.1f} s.\n"
-        f"Wrote {output}, which succeeds cleanly in {result.success:.1%} of the runs it was picked on."
+        f"Wrote {output}, which succeeded in {result.success:.1%} of the runs it was picked on."
     )
     show(result, text, as_json)
 
@@ -121,13 +122,13 @@ def try_brain(
         **_journey(start, goal),
     )
     text = (
-        f"Succeeded in {result.reached:,} of {result.runs:,} runs, {result.clean:,} of them with no "
-        f"collision ({result.clean / result.runs:.1%})."
+        f"Succeeded in {result.reached:,} of {result.runs:,} runs, {result.clean:,} of them with "
+        f"no collision ({result.clean / result.runs:.1%})."
     )
     if result.mean_seconds is not None:
         text += f" A clean run took {result.mean_seconds:.1f} s on average."
     if result.barn_score is not None:
-        text += f"\nBARN score: {result.barn_score:.3f} of 0.5 (kinematic: not comparable with Gazebo's)."
+        text += f"\nBARN score: {result.barn_score:.3f} of 0.5 (kinematic, unlike Gazebo's)."
     show(result, text, as_json)
 
 

@@ -80,6 +80,8 @@ def _read_description(path: Path) -> _Description:
     description.mode = description.mode.lower()
     if description.mode not in _MODES:
         raise InputError(f"{path}: {unknown('mode', description.mode, _MODES)}")
+    if description.free_thresh > description.occupied_thresh:
+        raise InputError(f"{path}: `free_thresh` is above `occupied_thresh`. Are they swapped?")
     return description
 
 
@@ -126,7 +128,7 @@ def _read_states(path: Path, description: _Description) -> NDArray[np.uint8]:
 
 
 def _brightness(image: Image.Image) -> tuple[NDArray[np.integer], int, NDArray[np.bool_] | None]:
-    """Return each pixel's sum over its channels, that sum for white, and which pixels are opaque."""
+    """Return each pixel's sum over its channels, that sum for white, and which are opaque."""
     if image.mode.startswith("I"):
         return np.asarray(image).astype(np.uint16), 65535, None
     if image.mode == "L" and not image.has_transparency_data:
