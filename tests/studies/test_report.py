@@ -89,7 +89,7 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path):
 
 @pytest.mark.parametrize("point", [{}, {"demos": 3}], ids=["dots", "lines"])
 def test_the_report_stands_alone_and_names_stay_text(browser, tmp_path, point):  # noqa: F811
-    name = "</svg><script>document.title=1</script>$\\frac$"
+    name = "</svg><script>document.title=1</script>$\\frac$道"
     Report(StudyFolder(tmp_path), made_up({name: [0.2, 0.4, 0.9], "_b": [0.5, None]}, point)).write(
         []
     )
@@ -103,7 +103,7 @@ def test_the_report_stands_alone_and_names_stay_text(browser, tmp_path, point): 
         0,
         2,
     )
-    for expected in ("Held", "published: 3.40", "1.2.3", "--seeds 3 --seed 0", "1 of 5 runs"):
+    for expected in ("Held", "◇ 3.40", "1.2.3", "--seeds 3 --seed 0", "1 of 5 runs"):
         assert expected in text
     assert "Blind survey" not in text
     assert page.evaluate("document.documentElement.scrollWidth") <= 390

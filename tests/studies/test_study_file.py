@@ -22,7 +22,7 @@ def keys_of(path):
 
 
 @pytest.mark.parametrize(
-    ("name", "runs"), [("road", 30), ("balls", 40), ("clicker", 120), ("navigation", 80)]
+    ("name", "runs"), [("road", 30), ("balls", 40), ("clicker", 165), ("navigation", 80)]
 )
 def test_each_built_in_study_has_the_default_beside_a_published_recipe_and_can_be_copied(
     name, runs, tmp_path
@@ -74,6 +74,7 @@ def test_a_file_as_windows_saves_it_or_with_capital_keys_is_the_same_study(tmp_p
     path = write_study(tmp_path)
     clean = keys_of(path)
     text = TINY.replace("demos", "Demos").replace("[all]", "[ALL]").replace("hidden", "Hidden")
+    text = text.replace('"road"', '"Road"')
     path.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert keys_of(path) == clean
 

@@ -88,7 +88,9 @@ def test_a_videos_folder_is_its_condition(tmp_path):
         assert (question.done, question.scores) == (done, [("weeds", None)])
         sitting.record(Answer("Ada", question.clip, "weeds", 4))
     assert sitting.question_for("Ada").clip is None
-    assert sitting.question_for("Bo").done == 0
+    first = sitting.question_for("Bo")
+    assert first.done == 0
+    assert sitting.question_for("Bo", skipped=[first.clip]).clip not in (first.clip, None)
 
 
 def test_each_observer_gets_their_own_order_in_even_rounds():

@@ -44,7 +44,7 @@ def test_balls_are_shown_alone_unless_mixed():
         return int(((red - green > 80).any((1, 2)) & (green - red > 60).any((1, 2))).sum())
 
     assert with_both(*taught(task="balls", demos=30, palette=None)) <= 1
-    assert with_both(*taught(task="balls", demos=30, mixed=True)) > 20
+    assert with_both(*taught(task="balls", demos=30, mixed=True)) >= 15
 
 
 def test_the_teacher_gives_every_recipe_the_same_demos():

@@ -34,4 +34,7 @@ def survey(
     sitting, keys = Survey(StudyFolder(Path(folder)), behaviours, seed), Keys(secrets.token_hex(16))
     door = Door(None, port)
     with door.socket, serving(make_app(sitting, keys), door, None):
-        yield Surveying(door.url, keys.token(), len(sitting.clips))
+        try:
+            yield Surveying(door.url, keys.token(), len(sitting.clips))
+        finally:
+            sitting.finish()

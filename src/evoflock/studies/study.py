@@ -1,5 +1,6 @@
 """A study once its file has been checked: its conditions, its runs and what it claims."""
 
+import unicodedata
 from typing import Annotated
 
 import msgspec
@@ -89,5 +90,6 @@ class Study(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def check_name(name: str) -> None:
-    if not (name.strip() and len(name) <= MAX_NAME_LENGTH and name.isprintable()):
+    controls = any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name)
+    if controls or not name.strip() or len(name) > MAX_NAME_LENGTH:
         raise InputError(f"A name has 1 to {MAX_NAME_LENGTH} printable characters.")

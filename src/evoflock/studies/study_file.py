@@ -29,6 +29,7 @@ FORMAT = 1
 MAX_SEEDS, MAX_RUNS = 1000, 20_000
 BUILT_IN = Path(__file__).parent / "builtin"
 KINDS: dict[str, type[Setting]] = {"trial": TrialSetting, "navigation": NavigationSetting}
+CHOICES = ("task", "recipe", "share", "body")  # their values may be in any letter case
 
 Table = dict[str, Any]
 
@@ -65,6 +66,7 @@ def study_path(study: Location) -> Path:
 def read_study(path: Path, seeds: int | None, first_seed: int) -> tuple[Study, dict[str, Job]]:
     """Return the study, and its jobs by key."""
     file = read_toml(path, _File, "study file")
+    file.kind = file.kind.lower()
     count = file.seeds if seeds is None else seeds
     with _blaming(str(path)):
         _check_outline(file, count, first_seed)
@@ -135,7 +137,9 @@ def _heading(table: Table, kind: type[Setting]) -> _Heading:
     valid = [*_Heading.__struct_fields__, *kind.__struct_fields__]
     for key in table.keys() - set(valid):
         raise unknown("key", key, valid)
-    heading = convert(table, _Heading, "Its heading")
+    if "name" not in table:
+        raise InputError("It needs a `name`.")
+    heading = convert(table, _Heading, f"'{table['name']}'")
     check_name(heading.name)
     heading.sweep = _lowered(heading.sweep)
     for key, values in heading.sweep.items():
@@ -154,7 +158,11 @@ def _settings(
         own = {key: value for key, value in point.items() if key in kind.__struct_fields__}
         if recipes := {key: value for key, value in point.items() if key not in own}:
             own = _merged(own, {"settings": recipes})
-        setting = convert(_merged(fixed, own), kind, f"'{heading.name}'")
+        given = _merged(fixed, own)
+        for key in given.keys() & CHOICES:
+            if isinstance(given[key], str) and ":" not in given[key]:
+                given[key] = given[key].lower()
+        setting = convert(given, kind, f"'{heading.name}'")
         yield point, msgspec.structs.replace(setting, settings=_lowered(setting.settings))
 
 

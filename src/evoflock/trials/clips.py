@@ -11,32 +11,30 @@ from evoflock.sim.camera import Camera
 from evoflock.trials.judging import Driver, make_attempt
 from evoflock.trials.task import Attempt, Task
 
-MOST_FRAMES, HEIGHT = 300, 200
+MOST_FRAMES, PAUSE_FRAMES = 300, 3
+HEIGHT = 200  # pixels
 FRAME_MILLISECONDS = 100  # twice the real speed
 
 
-def snapshot(attempt: Attempt, height: int = HEIGHT) -> Bytes:
-    arena, view = attempt.arena, Camera(height * 8 // 5, height)
-    return np.hstack((arena.from_above(height), arena.preview(attempt.body, view)))
+def snapshot(attempt: Attempt) -> Bytes:
+    arena, view = attempt.arena, Camera(HEIGHT * 8 // 5, HEIGHT)
+    return np.hstack((arena.from_above(HEIGHT), arena.preview(attempt.body, view)))
 
 
-def film(task: Task, driver: Driver, height: int = HEIGHT) -> bytes:
+def film(task: Task, driver: Driver) -> bytes:
     """Return a GIF of the first attempts, at each behaviour in turn."""
-    pictures: list[Bytes] = []
-    for attempt in _each_behaviour_in_turn(task):
-        if len(pictures) >= MOST_FRAMES:
-            break
-        make_attempt(attempt, driver, lambda seen: pictures.append(snapshot(seen, height)))
-        pictures.extend(pictures[-1:] * 3)
-    return _gif(pictures[:MOST_FRAMES])
-
-
-def _each_behaviour_in_turn(task: Task) -> list[Attempt]:
     kinds: dict[tuple[str, ...], list[Attempt]] = {}
     for attempt in task.attempts():
         kinds.setdefault(tuple(attempt.passed), []).append(attempt)
-    rounds = itertools.zip_longest(*kinds.values())
-    return [attempt for attempts in rounds for attempt in attempts if attempt]
+    pictures: list[Bytes] = []
+    for attempt in filter(None, itertools.chain(*itertools.zip_longest(*kinds.values()))):
+        if len(pictures) >= MOST_FRAMES:
+            break
+        # A robot that is stuck at one behaviour must not use up the others' time.
+        attempt.steps = min(attempt.steps, MOST_FRAMES // len(kinds))
+        make_attempt(attempt, driver, lambda seen: pictures.append(snapshot(seen)))
+        pictures.extend([snapshot(attempt)] * PAUSE_FRAMES)
+    return _gif(pictures[:MOST_FRAMES])
 
 
 def _gif(pictures: list[Bytes]) -> bytes:

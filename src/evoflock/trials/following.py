@@ -1,6 +1,8 @@
 """What a road and a trail have in common: a line to follow, its teacher and its judge."""
 
 import math
+from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -10,7 +12,7 @@ from evoflock.learn.actions import TURN_THRESHOLD, Action, Motion
 from evoflock.robot.chassis import CAR_TURNING_THROTTLE, Chassis
 from evoflock.sim.arena import CAMERA, Arena, Body
 from evoflock.sim.raster import is_marked
-from evoflock.trials.task import Attempt, Command
+from evoflock.trials.task import Attempt, Command, Task
 
 STEERING = (Action.LEFT, Action.RIGHT, Action.FORWARD)
 TURNED_BACK = 0.3  # metres lost on the way to the finish
@@ -67,21 +69,36 @@ class Follow(Attempt):
         return self.passed[self._behaviour]
 
 
-def offset_in_view(arena: Arena, body: Body, rows: slice) -> float | None:
-    """Return where the track lies in those rows of the picture, from −1 (left) to 1.
+class FollowingTask(Task):
+    """Its teacher heads for the track once that lies off centre, and looks left for a lost one."""
 
-    Where they show none of it, the whole picture counts.
-    """
-    marked = CAMERA.marked(arena.scene.floor.marking, body.viewpoint)
-    for part in (marked[rows], marked):
-        columns = part.sum(axis=0)
-        if (total := float(columns.sum())) > 4:
-            return float(columns @ _ACROSS) / total
-    return None
+    bodies = (Chassis.TANK, Chassis.CAR)
+    road_samples = 10
+    watched: ClassVar[slice]  # the rows of the picture that the teacher goes by
+    tolerance: ClassVar[float]  # of half the picture's width
+    aside: ClassVar[float]  # metres off the middle at which lessons are given, at most
 
+    track: Track  # the training one
+    taught_on: tuple[float, float]  # from where to where along it
 
-def steer(offset: float | None, tolerance: float, chassis: Chassis) -> Command:
-    """Head for the track once it is more than `tolerance` off centre, or look for it."""
-    steering = -1.0 if offset is None else min(max(offset / tolerance * TURN_THRESHOLD, -1), 1)
-    motion = Motion(1 - (1 - CAR_TURNING_THROTTLE) * abs(steering), float(steering))
-    return motion if chassis is Chassis.CAR else motion.action
+    def place(self, arena: Arena, body: Body, skill: str, rng: Generator) -> None:
+        while True:
+            self.track.put(body, rng.uniform(*self.taught_on), self.aside, 45, rng)
+            if self._offset(arena, body) is not None:
+                return
+
+    def teacher(self, arena: Arena, body: Body, preceding: Sequence[Action] = ()) -> Command:
+        offset = self._offset(arena, body)
+        steering = -1.0 if offset is None else offset / self.tolerance * TURN_THRESHOLD
+        steering = min(max(steering, -1.0), 1.0)
+        motion = Motion(1 - (1 - CAR_TURNING_THROTTLE) * abs(steering), steering)
+        return motion if body.chassis is Chassis.CAR else motion.action
+
+    def _offset(self, arena: Arena, body: Body) -> float | None:
+        """Return where the track lies, from −1 (left) to 1: in the watched rows, or else in all."""
+        marked = CAMERA.marked(arena.scene.floor.marking, body.viewpoint)
+        for part in (marked[self.watched], marked):
+            columns = part.sum(axis=0)
+            if (total := float(columns.sum())) > 4:
+                return float(columns @ _ACROSS) / total
+        return None

@@ -1,6 +1,9 @@
 """report.html: one self-contained page of a study's findings, plots and tables."""
 
 import shlex
+import warnings
+
+import matplotlib
 
 from evoflock.formats.files import write_atomically
 from evoflock.formats.html import Html, page, table, tag
@@ -19,7 +22,10 @@ class Report:
 
     def __init__(self, folder: StudyFolder, results: Results | None) -> None:
         self._folder, self._results = folder, results
-        self._opening = _opening(results) if results else []
+        # Left as text, a name in any script is drawn by the browser's fonts.
+        with matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            self._opening = _opening(results) if results else []
         self._closing = _how_to_repeat(results) if results else []
 
     def write(self, ratings: list[Rating]) -> None:
@@ -33,7 +39,7 @@ def _opening(results: Results) -> list[Html]:
     study = results.study
     seeds = len(study.seeds)
     figures = (
-        f"Each figure is a mean over {seeds} seeds, with its 95% bootstrap interval in brackets."
+        f"Each figure is a mean over {seeds} seeds, with its 95% bootstrap interval below it."
         if seeds > 1
         else "Each figure is from one seed, so it has no interval."
     )

@@ -3,12 +3,14 @@
 import itertools
 from collections.abc import Iterator
 
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PatchCollection
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Patch, Rectangle
 
 from evoflock.formats.html import INK, SERIES, Html, figure, plotting, table, tag
+from evoflock.navigate.plots import draw_terrain
+from evoflock.sim.worlds import Terrain
 from evoflock.studies.folder import Finished, Results
 from evoflock.studies.jobs import Journey
 from evoflock.studies.report.tables import figure_cell, grouped
@@ -80,21 +82,16 @@ def draw_journeys(plot: Figure, finished: Finished) -> None:
         for home, colour, width in ((False, SERIES[1], 0.9), (True, SERIES[0], 2.2)):
             paths = [journey.path for journey in journeys if journey.at_home == home]
             label = "evolved here" if home else "evolved elsewhere"
-            axes.add_collection(LineCollection(paths, colors=colour, linewidths=width, label=label))
+            lines = LineCollection(paths, colors=colour, linewidths=width, label=label)
+            axes.add_collection(lines, autolim=False)
         axes.set_title(world, fontsize="medium")
     plot.legend(*plot.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
 
 
 def _draw_world(axes: Axes, journey: Journey) -> None:
-    shapes: list[Patch] = [
-        Circle((x, y), radius) if radius else Rectangle((x - w, y - h), 2 * w, 2 * h)
-        for x, y, w, h, radius in journey.obstacles
-    ]
-    axes.add_collection(PatchCollection(shapes, color=GREY, lw=0))
+    draw_terrain(axes, Terrain(journey.size, np.array(journey.obstacles, np.float32)))
     axes.plot(*journey.path[0], "o", color=INK, zorder=3)
     axes.plot(*journey.goal, "*", color=INK, ms=11, zorder=3)
-    (width, height), rim = journey.size, max(journey.size) / 40
-    axes.set(xlim=(-rim, width + rim), ylim=(-rim, height + rim), aspect="equal")
     axes.set_axis_off()
 
 

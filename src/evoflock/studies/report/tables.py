@@ -22,7 +22,8 @@ def words(text: str) -> Html:
 
 def figure_cell(found: Estimate | str | None, published: float | None = None) -> Html:
     """Return a mean, with its interval and any published figure in small print below it."""
-    note = "" if published is None else f"published: {published:.2f}"
+    note = "" if published is None else f"◇ {published:.2f}"
     mean, _, interval = str(found or "").partition(" ")
+    interval = interval.strip("()").replace(" to ", " to " if "−" in interval else "–")
     below = [tag("div", tag("small", line)) for line in (interval, note) if line]
     return tag("td", tag("strong", mean), *below, style="white-space: nowrap")

@@ -31,6 +31,12 @@ def trial_sections(results: Results) -> Iterator[Html]:
     by_behaviours: dict[tuple[str, ...], Finished] = {}
     for run, outcome in results.finished():
         by_behaviours.setdefault(tuple(outcome.behaviours), []).append((run, outcome))
+    notes = "“asks” counts the attempts that a robot failed by stopping to ask."
+    if any("untaught" in outcome.measures for _, outcome in results.finished()):
+        notes += " “untaught” is a robot's score on the behaviours that only others were taught."
+    if any(condition.published for condition in results.study.conditions):
+        notes += f" ◇ is the published figure{_scale(results.study)}."
+    yield tag("p", notes)
     for behaviours, finished in by_behaviours.items():
         yield _behaviour_table(results.study, finished, ["score", *behaviours])
     if panels := len(_evolved(results)):
@@ -44,7 +50,6 @@ def draw_scores(plot: Figure, results: Results) -> None:
     axes, groups = plot.subplots(), _dotted(results)
     colours = _colours_by_recipe(results)
     least, most = results.study.published_scale
-    scaled = "" if (least, most) == (0, 1) else f" ({least:g} to {most:g}, rescaled)"
     for row, finished in enumerate(groups.values()):
         run, found = finished[0][0], estimate_of(finished, "score")
         assert found
@@ -54,7 +59,9 @@ def draw_scores(plot: Figure, results: Results) -> None:
         axes.plot(found.mean, row, "o", color=colour, label="mean")
         if (published := _published(results.study, run).get("score")) is not None:
             share = (published - least) / (most - least)
-            axes.plot(share, row, "D", color=INK, mfc="none", label=f"published{scaled}")
+            axes.plot(
+                share, row, "D", color=INK, mfc="none", label=f"published{_scale(results.study)}"
+            )
     axes.set_yticks(
         range(len(groups)), [textwrap.shorten(name, 55, placeholder="…") for name in groups]
     )
@@ -69,7 +76,7 @@ def draw_sweeps(plot: Figure, results: Results) -> None:
     swept = _swept(results)
     for axes, (key, finished) in zip(_panels(plot, len(swept), 2), swept.items(), strict=True):
         lines = grouped(finished, lambda run: run.label_without(_axis_of(run)))
-        looks = itertools.product(("o-", "s--", "^:"), SERIES)
+        looks = zip(itertools.cycle(("o-", "s--", "^:", "D-.", "v-")), itertools.cycle(SERIES))
         for (name, own), (style, colour) in zip(lines.items(), looks, strict=False):
             xs = sorted({float(run.point[key]) for run, _ in own})
             at = (
@@ -78,7 +85,7 @@ def draw_sweeps(plot: Figure, results: Results) -> None:
             means, lows, highs, _ = zip(*filter(None, at), strict=True)
             axes.fill_between(xs, lows, highs, color=colour, alpha=0.15, lw=0)
             # The space keeps a name that starts with an underscore in the legend.
-            axes.plot(xs, means, style, color=colour, label=f" {name}")
+            axes.plot(xs, means, style, color=colour, mfc="none", label=f" {name}")
         axes.set(xlabel=key, ylabel="score", ylim=(-0.03, 1.03))
         axes.grid(axis="y")
         axes.legend(fontsize="small")
@@ -121,6 +128,11 @@ def _behaviour_table(study: Study, finished: Finished, measures: list[str]) -> H
 
 def _published(study: Study, run: Run) -> dict[str, float]:
     return next(one.published for one in study.conditions if one.name == run.condition)
+
+
+def _scale(study: Study) -> str:
+    least, most = study.published_scale
+    return "" if (least, most) == (0, 1) else f", on a scale of {least:g} to {most:g}"
 
 
 def _axis_of(run: Run) -> str:

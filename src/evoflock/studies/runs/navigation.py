@@ -4,6 +4,8 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+
 from evoflock.errors import InputError
 from evoflock.formats.nav_brains import NAV_BRAIN
 from evoflock.formats.worlds import WorldSource, read_world_source
@@ -53,7 +55,7 @@ def run(setting: NavigationSetting, seed: int, sources: Sources) -> Delivery:
     # Every recipe's winner is scored by the paper's fitness, so that they can be compared.
     rows = {"reached": runs.reached, "clean": runs.clean, "fitness": PaperRecipe().fitness(runs)}
     for what, row in rows.items():
-        away = dict(zip(worlds, map(float, row[0]), strict=True))
+        away = dict(zip(worlds, np.asarray(row, float)[0].tolist(), strict=True))
         everywhere = {f"{what} in {name}": value for name, value in away.items()}
         if setting.world in away:
             measures[f"{what} at home"] = away.pop(setting.world)

@@ -1,10 +1,11 @@
 """The survey as a web application, behind the console's guard."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, StreamingResponse
 from starlette.types import ASGIApp
@@ -43,8 +44,8 @@ def make_app(survey: Survey, keys: Keys) -> ASGIApp:
         return FileResponse(PAGES / "survey.css", media_type="text/css")
 
     @app.get("/api/question")
-    def question(observer: str = "") -> Response:
-        asked = survey.question_for(observer)
+    def question(observer: str = "", skip: Annotated[Sequence[str], Query()] = ()) -> Response:
+        asked = survey.question_for(observer, skip)
         return Response(msgspec.json.encode(asked), media_type="application/json")
 
     @app.get("/api/clips/{alias}")

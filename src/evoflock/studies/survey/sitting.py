@@ -54,14 +54,14 @@ class Survey:
         self._report = Report(folder, results)
         self._saving, self._filming = threading.Lock(), threading.Lock()
 
-    def question_for(self, observer: str) -> Question:
+    def question_for(self, observer: str, skipped: Sequence[str] = ()) -> Question:
         """Return the first clip, in that observer's own order, that they have not finished."""
         who = _tidied(observer).casefold()
         unfinished = []
         for clip in shuffled(list(self.clips.values()), f"{self._seed} {who}"):
             given = (self._ratings.get((who, self._name(clip), name)) for name in clip.behaviours)
             scores = [rating.score if rating else None for rating in given]
-            if None in scores:
+            if None in scores and self._aliases[clip.path] not in skipped:
                 unfinished.append((clip, list(zip(clip.behaviours, scores, strict=True))))
         total = len(self.clips)
         if not unfinished:
@@ -95,6 +95,11 @@ class Survey:
             ratings = list(self._ratings.values())
             write_ratings_table(self._folder, ratings)
             self._report.write(ratings)
+
+    def finish(self) -> None:
+        """Wait for a clip that is being filmed, or a score that is being saved."""
+        with self._filming, self._saving:
+            pass
 
     def _clip(self, alias: str) -> Clip:
         if alias not in self.clips:

@@ -10,9 +10,9 @@ from evoflock.learn.actions import STILL, Action, Motion
 from evoflock.sim import places
 from evoflock.sim.arena import BALL_RADIUS, CAMERA, HALF_LENGTH, Arena, Ball, Body
 from evoflock.sim.scenery import Colour
-from evoflock.trials.task import Attempt, Command, Course, Task
+from evoflock.trials.rooms import BareRoomTask
+from evoflock.trials.task import Attempt, Command, Course
 
-PLACEMENTS, TEST_ARENAS = 40, 4
 FOUND_WITHIN, STEPS_TO_FIND = 0.4, 100
 STEPS_STANDING, STEPS_TO_STOP = 5, 25
 
@@ -87,13 +87,12 @@ def place_before_ball(
             return
 
 
-class OneBall(Task):
+class OneBall(BareRoomTask):
     course = Course(clicks=150)
     skills: ClassVar = {"red ball": FETCHING}
 
     def training_arena(self) -> Arena:
-        rng = self.random("training")
-        arena = self.arena(places.room(rng, (3.5, 3.2), self.flooring), rng)
+        arena = super().training_arena()
         arena.balls = [Ball(0.9, 0.2, self.setup.palette.red)]
         return arena
 
@@ -105,13 +104,9 @@ class OneBall(Task):
 
     def attempts(self) -> Iterator[Attempt]:
         rng = self.random("test")
-        for _ in range(TEST_ARENAS):
-            size = rng.uniform(3.2, 3.6), rng.uniform(3.2, 3.6)
-            scene = places.on_another_day(places.room(rng, size, self.flooring), rng)
-            for _ in range(PLACEMENTS // TEST_ARENAS):
-                arena = self.arena(scene, rng)
-                self._place(arena, arena.bodies[0], rng.uniform(0.8, 1.5), rng)
-                yield FindAndStop(arena, "red")
+        for arena in self.other_arenas(rng):
+            self._place(arena, arena.bodies[0], rng.uniform(0.8, 1.5), rng)
+            yield FindAndStop(arena, "red")
 
     def _place(self, arena: Arena, body: Body, distance: float, rng: Generator) -> None:
         walls = arena.scene.walls

@@ -11,6 +11,7 @@ from evoflock.learn.actions import Action, Motion
 from evoflock.sim import places
 from evoflock.sim.arena import CAMERA, Arena, Ball, Body
 from evoflock.sim.scenery import Marking, Scene
+from evoflock.trials.rooms import PLACEMENTS, TEST_ARENAS
 from evoflock.trials.task import Attempt, Command, Course, Setup, Task
 from evoflock.trials.tasks import ball
 
@@ -102,16 +103,16 @@ class BallsAndTape(Task):
 
     def place(self, arena: Arena, body: Body, skill: str, rng: Generator) -> None:
         name = skill.removesuffix(" ball")
+        others = [colour for other, colour in self._colours.items() if other != name]
         if name in self._colours:
             self._show_ball(arena, body, self._border, name, ball.lesson_distance(rng), rng)
+            if self.setup.mixed:
+                beside = ball.ball_in_view(body, rng.uniform(0.3, 1.6), others[0], rng)
+                arena.balls.append(Ball(*arena.nearest_free(beside.x, beside.y), beside.colour))
         else:
-            arena.balls = []
             self._border.face(body, (0.35, 1.2), math.radians(90), rng)
-        if self.setup.mixed:
-            for other in self._colours.keys() - {name} if name != "tape" else self._colours:
-                extra = ball.ball_in_view(body, rng.uniform(0.3, 1.6), self._colours[other], rng)
-                extra.x, extra.y = arena.nearest_free(extra.x, extra.y)
-                arena.balls.append(extra)
+            lying_about = others if self.setup.mixed else []
+            arena.balls = [Ball(rng.uniform(-1.2, 1.2), rng.uniform(-1, 1), c) for c in lying_about]
 
     def teacher(self, arena: Arena, body: Body, preceding: Sequence[Action] = ()) -> Command:
         # Always to the left: turning away from the nearer tape would dither in a corner.
@@ -121,10 +122,10 @@ class BallsAndTape(Task):
 
     def attempts(self) -> Iterator[Attempt]:
         rng = self.random("test")
-        for _ in range(ball.TEST_ARENAS):
+        for _ in range(TEST_ARENAS):
             border = Border(rng.uniform(1.25, 1.5), rng.uniform(1.25, 1.5), rng.uniform(0, 0.6))
             scene = places.on_another_day(self._room(border, rng), rng)
-            for _ in range(ball.PLACEMENTS // ball.TEST_ARENAS):
+            for _ in range(PLACEMENTS // TEST_ARENAS):
                 for name in self._colours:
                     arena = self.arena(scene, rng)
                     self._show_ball(

@@ -1,19 +1,17 @@
 """`road`: follow a felt road. It is taught on 45° corners, and tested on 90° ones too."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
 
-from evoflock.learn.actions import Action
-from evoflock.robot.chassis import Chassis
 from evoflock.sim import places
-from evoflock.sim.arena import CAMERA, Arena, Body
+from evoflock.sim.arena import CAMERA, Arena
 from evoflock.sim.scenery import Marking, Scene
-from evoflock.trials.following import STEERING, Follow, Track, offset_in_view, steer
-from evoflock.trials.task import Attempt, Command, Course, Setup, Task
+from evoflock.trials.following import STEERING, Follow, FollowingTask, Track
+from evoflock.trials.task import Attempt, Course, Setup
 
 ROAD_WIDTH = 0.35
 CORNERS = {"45 left": 45, "45 right": -45, "90 left": 90, "90 right": -90}
@@ -24,35 +22,23 @@ TRAINING_TRACK = [
     *[(-0.3, 0.8), (-0.9, 0.8), (-1.4, 0.3), (-1.4, -0.8), (-0.9, -1.3)],
 ]
 
-WATCHED = slice(CAMERA.row_of(0.45), None)
-TOLERANCE = 0.15
 
-
-class Road(Task):
+class Road(FollowingTask):
     course = Course(demos=39)
     skills: ClassVar = {"follow the road": STEERING}
-    bodies = (Chassis.TANK, Chassis.CAR)
-    road_samples = 10
+    watched, tolerance, aside = slice(CAMERA.row_of(0.45), None), 0.15, 0.14
     slices_a_demo = 3
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._track = Track(np.multiply(TRAINING_TRACK, (-1 if setup.mirrored else 1, 1)))
+        self.track = Track(np.multiply(TRAINING_TRACK, (-1 if setup.mirrored else 1, 1)))
+        self.taught_on = 0, self.track.length
 
     def training_arena(self) -> Arena:
         rng = self.random("training")
-        arena = self.arena(self._room(self._track, rng), rng)
-        self._track.put(arena.bodies[0], 0.2, 0, 0, rng)
+        arena = self.arena(self._room(self.track, rng), rng)
+        self.track.put(arena.bodies[0], 0.2, 0, 0, rng)
         return arena
-
-    def place(self, arena: Arena, body: Body, skill: str, rng: Generator) -> None:
-        while True:
-            self._track.put(body, rng.uniform(0, self._track.length), 0.14, 45, rng)
-            if offset_in_view(arena, body, WATCHED) is not None:
-                return
-
-    def teacher(self, arena: Arena, body: Body, preceding: Sequence[Action] = ()) -> Command:
-        return steer(offset_in_view(arena, body, WATCHED), TOLERANCE, body.chassis)
 
     def attempts(self) -> Iterator[Attempt]:
         rng = self.random("test")

@@ -1,26 +1,21 @@
 """`trail`: follow 400 m of winding dirt trail, through grass, shadows and changing light."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
 
-from evoflock.learn.actions import Action
-from evoflock.robot.chassis import Chassis
 from evoflock.sim import places
-from evoflock.sim.arena import CAMERA, Arena, Body
-from evoflock.trials.following import STEERING, Follow, Track, offset_in_view, steer
-from evoflock.trials.task import Attempt, Command, Course, Setup, Task
+from evoflock.sim.arena import CAMERA, Arena
+from evoflock.trials.following import STEERING, Follow, FollowingTask, Track
+from evoflock.trials.task import Attempt, Course, Setup
 
 TRAIL_WIDTH, DIRT = 1.0, (0.56, 0.46, 0.33)
 STRETCHES, STRETCH, STEPS = 40, 10.0, 500
 TRAINING_LENGTH, SPARE = 150.0, 15.0  # the spare length keeps the trail's end out of sight
 BENDS = ((23.0, 0.5), (11.0, 0.4), (6.0, 0.2))  # metres from bend to bend, and radians of swing
-
-WATCHED = slice(CAMERA.row_of(1.6), CAMERA.row_of(0.5))
-TOLERANCE = 0.14
 
 
 def winding(length: float, rng: Generator) -> Track:
@@ -34,30 +29,21 @@ def winding(length: float, rng: Generator) -> Track:
     return Track(spacing * np.column_stack((np.cos(heading), np.sin(heading))).cumsum(axis=0))
 
 
-class Trail(Task):
+class Trail(FollowingTask):
     course = Course(demos=60, corrections=40)
     skills: ClassVar = {"stay on the trail": STEERING}
-    bodies = (Chassis.TANK, Chassis.CAR)
-    road_samples = 10
+    watched, tolerance, aside = slice(CAMERA.row_of(1.6), CAMERA.row_of(0.5)), 0.14, 0.4
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._track = winding(TRAINING_LENGTH + SPARE, self.random("training track"))
+        self.track = winding(TRAINING_LENGTH + SPARE, self.random("training track"))
+        self.taught_on = 2, TRAINING_LENGTH
 
     def training_arena(self) -> Arena:
         rng = self.random("training")
-        arena = self.arena(places.meadow(rng, self._track.points, TRAIL_WIDTH, DIRT), rng)
-        self._track.put(arena.bodies[0], 2.0, 0, 0, rng)
+        arena = self.arena(places.meadow(rng, self.track.points, TRAIL_WIDTH, DIRT), rng)
+        self.track.put(arena.bodies[0], 2.0, 0, 0, rng)
         return arena
-
-    def place(self, arena: Arena, body: Body, skill: str, rng: Generator) -> None:
-        while True:
-            self._track.put(body, rng.uniform(2, TRAINING_LENGTH), 0.4, 45, rng)
-            if offset_in_view(arena, body, WATCHED) is not None:
-                return
-
-    def teacher(self, arena: Arena, body: Body, preceding: Sequence[Action] = ()) -> Command:
-        return steer(offset_in_view(arena, body, WATCHED), TOLERANCE, body.chassis)
 
     def attempts(self) -> Iterator[Attempt]:
         rng = self.random("test")

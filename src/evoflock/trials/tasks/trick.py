@@ -7,13 +7,12 @@ from typing import ClassVar
 from numpy.random import Generator
 
 from evoflock.learn.actions import Action, Motion
-from evoflock.sim import places
 from evoflock.sim.arena import Arena, Body
 from evoflock.sim.scenery import Colour
-from evoflock.trials.task import Attempt, Command, Course, Task
+from evoflock.trials.rooms import BareRoomTask
+from evoflock.trials.task import Attempt, Command, Course
 
 TRICK = (Action.BACK, Action.LEFT, Action.LEFT, Action.FORWARD)
-SHOWINGS, TEST_ARENAS = 40, 4
 STEPS_EACH = 8  # without the card, and then with it
 
 
@@ -37,15 +36,11 @@ class OnCueOnly(Attempt):
         return False
 
 
-class Trick(Task):
+class Trick(BareRoomTask):
     course = Course(clicks=300)
     # The trick begins with `back`, so three placements in four show the card.
     skills: ClassVar = {"trick": (Action.BACK, Action.BACK, Action.STOP, Action.BACK)}
     clicks_a_placement = 10
-
-    def training_arena(self) -> Arena:
-        rng = self.random("training")
-        return self.arena(places.room(rng, (3.5, 3.2), self.flooring), rng)
 
     def place(self, arena: Arena, body: Body, skill: str, rng: Generator) -> None:
         _put_anywhere(body, rng)
@@ -61,13 +56,9 @@ class Trick(Task):
 
     def attempts(self) -> Iterator[Attempt]:
         rng = self.random("test")
-        for _ in range(TEST_ARENAS):
-            size = rng.uniform(3.2, 3.6), rng.uniform(3.2, 3.6)
-            scene = places.on_another_day(places.room(rng, size, self.flooring), rng)
-            for _ in range(SHOWINGS // TEST_ARENAS):
-                arena = self.arena(scene, rng)
-                _put_anywhere(arena.bodies[0], rng)
-                yield OnCueOnly(arena, self.setup.palette.red)
+        for arena in self.other_arenas(rng):
+            _put_anywhere(arena.bodies[0], rng)
+            yield OnCueOnly(arena, self.setup.palette.red)
 
 
 def _put_anywhere(body: Body, rng: Generator) -> None:

@@ -1,6 +1,8 @@
 const token = new URLSearchParams(location.hash.slice(1)).get("token") ?? "";
 const byId = (id) => document.getElementById(id);
+const skipped = []; // until the page is reloaded
 let observer = "";
+let showing = null;
 let saving = Promise.resolve(); // scores are sent in the order given, and before the next clip
 
 function element(name, properties, ...children) {
@@ -69,18 +71,26 @@ async function ask(event) {
   observer = byId("observer").value;
   byId("next").disabled = true;
   await saving;
-  const response = await request(`question?${new URLSearchParams({ observer })}`);
+  const query = new URLSearchParams([["observer", observer], ...skipped.map((id) => ["skip", id])]);
+  const response = await request(`question?${query}`);
   const { clip, scores, done, total } = await response.json();
+  showing = clip;
   byId("welcome").hidden = true;
   byId("question").hidden = !clip;
   byId("thanks").hidden = Boolean(clip);
   if (!clip) return;
   byId("count").textContent = `Clip ${done + 1} of ${total}`;
   byId("behaviours").replaceChildren();
-  await play(clip);
+  byId("skip").disabled = true;
+  await play(clip).finally(() => (byId("skip").disabled = false));
   const rows = scores.map(([behaviour, given], index) => scale(clip, behaviour, given, index));
   byId("behaviours").replaceChildren(...rows);
 }
+
+byId("skip").onclick = (event) => {
+  skipped.push(showing);
+  ask(event).catch(complain);
+};
 
 for (const form of ["welcome", "question"]) {
   byId(form).onsubmit = (event) => ask(event).catch(complain);
