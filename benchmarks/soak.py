@@ -187,6 +187,7 @@ def main():
                 arguments += ["--no-discovery", "--listen", address]
                 arguments += [f"--connect={other}" for other in addresses[:number]]
                 teachers.append(Teacher(Path(folder, f"home-{number}"), arguments, rng.random()))
+            teachers[0].restart()  # a first start compiles kernels, which takes memory
             report("kills", soak(teachers, given.minutes, rng))
             return judge(teachers)
         finally:

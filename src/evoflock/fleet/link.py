@@ -11,7 +11,7 @@ import zenoh
 
 from evoflock.errors import InputError
 from evoflock.fleet.invites import Invite
-from evoflock.fleet.settings import free_address, own_hosts, zenoh_config
+from evoflock.fleet.settings import EVERYWHERE, free_address, own_hosts, zenoh_config
 
 QUEUE_BYTES, QUEUE_MESSAGES = 48_000_000, 5000
 BULK_BYTES = 60_000
@@ -64,11 +64,8 @@ class Link:
         discovery: bool = True,
         router: bool = False,
     ) -> None:
-        self.address = free_address(listen)
         self.overflowed = 0  # messages that came faster than they were taken
-        self._config = partial(
-            zenoh_config, invite, self.address, connect, discovery=discovery, router=router
-        )
+        self._config = partial(zenoh_config, invite, connect, discovery=discovery, router=router)
         self._urgent, self._inbox = Backlog(), Backlog()
         # Small messages skip a peer that is not reading. Large ones must wait their turn on the
         # wire, so they go by a thread of their own, where a stalled peer holds up nothing else.
@@ -80,9 +77,11 @@ class Link:
         self._changed = threading.Event()
         own_addresses = own_hosts()
         try:
-            self._open()
-        except zenoh.ZError:  # its text can hold this host's private key
-            raise InputError(f"Zenoh could not start on {self.address}.") from None
+            self._listen_on(EVERYWHERE if listen is None else listen)
+        except InputError:
+            if listen is not None:
+                raise
+            self._listen_on(f"{EVERYWHERE}:0")  # another host on this computer has the usual port
         self._threads = [
             threading.Thread(target=self._send_from, args=[self._small], daemon=True),
             threading.Thread(target=self._send_from, args=[self._bulk], daemon=True),
@@ -136,8 +135,15 @@ class Link:
         self._shut()
         bulk.join()
 
+    def _listen_on(self, wanted: str) -> None:
+        self.address = free_address(wanted)
+        try:
+            self._open()
+        except zenoh.ZError:  # its text can hold this host's private key
+            raise InputError(f"Zenoh could not start on {self.address}.") from None
+
     def _open(self) -> None:
-        self._session, self._subscribers = zenoh.open(self._config()), {}
+        self._session, self._subscribers = zenoh.open(self._config(self.address)), {}
         self._follow_topics(self._session)
 
     def _shut(self) -> None:

@@ -27,13 +27,8 @@ def host_and_port(address: str) -> tuple[str, int]:
     return match["host"], port
 
 
-def free_address(listen: str | None) -> str:
-    """Return where to listen. By default that is everywhere, on the usual port if it is free."""
-    if listen is None:
-        try:
-            return free_address(EVERYWHERE)
-        except InputError:
-            return free_address(f"{EVERYWHERE}:0")
+def free_address(listen: str) -> str:
+    """Check that the address is free, and return it in numbers, with a port chosen for port 0."""
     host, port = host_and_port(listen)
     family = socket.AF_INET6 if host.startswith("[") else socket.AF_INET
     try:
@@ -57,7 +52,7 @@ def own_hosts() -> list[str]:
 
 
 def zenoh_config(
-    invite: Invite, listen: str, connect: Sequence[str], *, discovery: bool, router: bool = False
+    invite: Invite, connect: Sequence[str], listen: str, *, discovery: bool, router: bool
 ) -> zenoh.Config:
     authority, certificate, key = (base64.b64encode(pem).decode() for pem in invite.credentials())
     # Zenoh lists the host's addresses once in a process's life, and would miss a network that
