@@ -20,7 +20,7 @@ from evoflock.console.host import Host
 from evoflock.console.scribe import Scribe
 from evoflock.console.serving import Door, serving
 from evoflock.console.stage import Stage
-from evoflock.console.startup import BIRDS, open_desks, open_hardware, token_of
+from evoflock.console.startup import BIRDS, certificate_of, open_desks, open_hardware, token_of
 from evoflock.devices.motors import open_motors
 from evoflock.errors import InputError, unknown
 from evoflock.fleet.switchboard import Switchboard
@@ -107,10 +107,8 @@ def run(
         console = Console(Keys(token_of(store)), door, Share(share), recipe)
         running = Running(door.url, console.keys.token(), str(store.path))
         running.fleet = link.address if link else None
-        if door.secure:
-            store.secret("pem", door.certificate)
-        certificate = store.secret_file("pem") if door.secure else None
-        soon = stack.enter_context(serving(make_app(console), door, certificate))
+        certificate = certificate_of(store, door)
+        soon = stack.enter_context(serving(make_app(console, certificate), door, certificate))
 
         def report(what: str, done: float, total: float) -> None:
             console.starting = what, done / total

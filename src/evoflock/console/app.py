@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from evoflock.console.arena_routes import arena_routes
+from evoflock.console.certificates import authority_in
 from evoflock.console.console import Console
 from evoflock.console.guard import MAX_BODY_BYTES, Guard, refusal
 from evoflock.console.phone.routes import phone_routes
@@ -24,7 +25,7 @@ PAGES = Path(__file__).parent / "pages"
 mimetypes.add_type("text/javascript", ".js")
 
 
-def make_app(console: Console) -> ASGIApp:
+def make_app(console: Console, certificate: Path | None) -> ASGIApp:
     app, pictures = FastAPI(openapi_url=None), Pictures()
 
     async def require_started() -> None:
@@ -42,6 +43,13 @@ def make_app(console: Console) -> ASGIApp:
     @app.get("/")
     async def page() -> Response:
         return FileResponse(PAGES / "index.html")
+
+    @app.get("/certificate.crt")
+    def authority() -> Response:
+        if certificate is None:
+            raise HTTPException(404, "Only a host that serves HTTPS has a certificate.")
+        pem = authority_in(certificate.read_bytes())
+        return Response(pem, media_type="application/x-x509-ca-cert")
 
     @app.websocket("/api/live")
     async def live(socket: WebSocket) -> None:

@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import ifaddr
@@ -20,7 +19,6 @@ from evoflock.errors import InputError
 
 MAX_MESSAGE_BYTES = 16_000_000
 PING_SECONDS = 5.0
-CERTIFICATE_DAYS = 825  # the longest that Apple's systems accept
 
 
 class Door:
@@ -60,29 +58,6 @@ class Door:
     def reachable(self) -> bool:
         """Whether another device can open `url`."""
         return not ipaddress.ip_address(self.address).is_loopback
-
-    def certificate(self) -> bytes:
-        """Make a private key and a self-signed certificate, as PEM."""
-        from cryptography import x509
-        from cryptography.hazmat.primitives import hashes, serialization
-        from cryptography.hazmat.primitives.asymmetric import ec
-
-        key, since = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC) - timedelta(days=1)
-        name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "Evoflock")])
-        addresses = {ipaddress.ip_address(one) for one in (self.address, "127.0.0.1")}
-        names = [x509.DNSName("localhost"), *map(x509.IPAddress, addresses)]
-        until = since + timedelta(days=CERTIFICATE_DAYS)
-        certificate = (
-            x509.CertificateBuilder(
-                name, name, key.public_key(), x509.random_serial_number(), since, until
-            )
-            .add_extension(x509.SubjectAlternativeName(names), critical=False)
-            .add_extension(x509.ExtendedKeyUsage([x509.OID_SERVER_AUTH]), critical=False)
-            .sign(key, hashes.SHA256())
-        )
-        pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-        secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
-        return secret + certificate.public_bytes(pem)
 
 
 @contextmanager

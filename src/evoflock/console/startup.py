@@ -5,8 +5,11 @@ import secrets
 import socket
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
+from evoflock.console.certificates import make_certificate
 from evoflock.console.roster import unique_name
+from evoflock.console.serving import Door
 from evoflock.console.stage import Hardware, Stage
 from evoflock.devices.cameras import open_camera
 from evoflock.devices.motors import REST, Motors
@@ -27,6 +30,14 @@ def token_of(home: Home) -> str:
         file = home.secret_file("token")
         raise InputError(f"{file} is damaged. Delete it, and a new token is made.")
     return token.decode()
+
+
+def certificate_of(home: Home, door: Door) -> Path | None:
+    """Return the file of the host's key and certificate, where it serves HTTPS."""
+    if not door.secure:
+        return None
+    home.secret("pem", lambda: make_certificate(door.address, door.names))
+    return home.secret_file("pem")
 
 
 def open_hardware(camera: str, motors: Motors | None, closing: ExitStack) -> Stage:

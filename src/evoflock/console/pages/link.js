@@ -41,6 +41,7 @@ export const pathOf = (verb, robot = state.robot) => `robots/${encodeURIComponen
 export const ask = async (verb, body, robot) => (await post(pathOf(verb, robot), body)).json();
 
 let socket;
+let everOpened = false;
 export function send(type, fields = {}) {
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type, ...fields }));
 }
@@ -78,12 +79,13 @@ export function connect(draw, refused) {
     own.close();
     emit("lost");
     const refusal = await fetchApi("arena", { signal: AbortSignal.timeout(SILENCE_MS) }).catch((error) => error);
-    if (refusal.status === 401) emit("locked");
-    else setTimeout(() => connect(draw, refused), RETRY_MS);
+    if (refusal.status === 401) return emit("locked");
+    if (refusal.status && !everOpened && location.protocol === "https:") emit("distrusted");
+    setTimeout(() => connect(draw, refused), RETRY_MS);
   }
 
   own.onclose = lost;
-  own.onopen = () => (shownRevision = null);
+  own.onopen = () => ([shownRevision, everOpened] = [null, true]);
 }
 
 function take(live) {

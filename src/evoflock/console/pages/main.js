@@ -20,7 +20,7 @@ function notice(title, text = "", share = null) {
   say($("notice-text"), text);
   reveal($("notice-progress"), share !== null);
   $("notice-progress").value = share ?? 0;
-  reveal($("notice-add"), false);
+  for (const id of ["notice-add", "notice-certificate"]) reveal($(id), false);
   reveal($("notice"), true);
   for (const part of document.querySelectorAll("main, #guide")) reveal(part, false);
 }
@@ -81,6 +81,12 @@ on("robots", ({ robots }) => {
   options($("robot"), robots.filter(({ place }) => place !== "away").map(({ name }) => [name, name]));
 });
 on("lost", () => showTrouble("The connection to the host is lost. Trying again…"));
+on("distrusted", () => {
+  showTrouble("");
+  const how = "On an iPhone, install it in Settings, and turn it on under General, About, Certificate Trust Settings.";
+  notice("This browser must trust the host's certificate", how);
+  reveal($("notice-certificate"), true);
+});
 on("locked", () => {
   showTrouble("");
   notice("This page needs its link", "Open the whole link that Evoflock printed when it started, or scan its code.");
