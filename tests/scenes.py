@@ -4,6 +4,7 @@ import numpy as np
 
 from evoflock.learn.actions import Action
 from evoflock.learn.lessons import Lesson
+from evoflock.learn.recipes import RECIPES
 
 RED, GREEN, BLUE = (200, 40, 40), (40, 170, 60), (40, 60, 200)
 COLUMNS = {Action.LEFT: (6, 24), Action.FORWARD: (35, 45), Action.RIGHT: (56, 74)}
@@ -36,3 +37,10 @@ def forest_frame(rng):
     """Nothing like the floor: coarse patches of greens and browns."""
     patches = rng.uniform((20, 40, 0), (150, 190, 70), (17, 27, 3))
     return patches.repeat(3, axis=0).repeat(3, axis=1)[:50, :80].astype(np.uint8)
+
+
+def settled(lessons, recipe="default"):
+    learner = RECIPES[recipe].learner(0)
+    learner.teach(lessons)
+    learner.settle()
+    return learner

@@ -80,6 +80,11 @@ class Traced(NDArrayOperatorsMixin):
     def __init__(self, graph: Graph, name: str, example: np.ndarray) -> None:
         self.graph, self.name, self.example = graph, name, example
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The example's. Its first size is not the batch's, so code must not rely on that one."""
+        return self.example.shape
+
     def astype(self, dtype: Any) -> "Traced":
         if dtype == self.example.dtype:
             return self

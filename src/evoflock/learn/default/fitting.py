@@ -49,7 +49,7 @@ def fit(lessons: Sequence[Lesson], sights: Sequence[Sight], settings: Settings) 
     for index, block in enumerate(blocks):
         blocks[index] = scaling.rows(block)
         yield
-    penalty = settings.penalty * max(len(lessons) / 100, 1) ** (1 / 3)
+    penalty = settings.penalty * max(len(lessons) / 100, 1) ** 0.25
 
     held_back, consensus = yield from _cross_validate(blocks, labels, penalty, settings)
     distrust = np.clip((-labels.margins(held_back) - DISTRUST_FROM) / DISTRUST_OVER, 0, 1)
@@ -73,7 +73,7 @@ def fit(lessons: Sequence[Lesson], sights: Sequence[Sight], settings: Settings) 
     counts = scoring.confusion(labels.actions[labels.shown], held_back[labels.shown].argmax(axis=1))
     agreement = scoring.balanced_accuracy(counts) if counts.any() else 0.0
     # The only lesson of its action cannot be checked against the others.
-    doubted = (distrust > 0.25) & (np.bincount(labels.actions)[labels.actions] > 2)
+    doubted = (distrust > 0) & (np.bincount(labels.actions)[labels.actions] > 2)
     return Network(*scaling.unscaled(solution), agreement, doubted)
 
 

@@ -1,0 +1,111 @@
+"""Closed-loop scores, as means of 5 seeds, and with --ablation what each part of the recipe adds."""
+
+import statistics
+import time
+from concurrent.futures import ProcessPoolExecutor
+
+import harness
+
+from evoflock.formats.recordings import read_recording
+from evoflock.learn import scoring
+from evoflock.learn.brain import FAMILIAR
+from evoflock.learn.default import DefaultRecipe
+from evoflock.learn.default.vision import SENSES
+from evoflock.learn.recipes import RECIPES
+from evoflock.robot.chassis import Chassis
+from evoflock.robot.sharing import Share
+from evoflock.trials.plan import Plan
+from evoflock.trials.samples import judged_samples
+from evoflock.trials.trial import run_trial, teach
+
+SEEDS, PALETTES = range(5), (1, 2, 3)
+FLEET = {"task": "balls", "demos": 30, "robots": 3}
+TRIALS = [
+    ({"task": "balls", "demos": 90}, "default", 0.97),
+    *(({"task": "balls", "demos": 90, "palette": n}, "default", 0.95) for n in PALETTES),
+    ({"task": "balls", "demos": 90}, "thesis", None),
+    ({"task": "balls", "demos": 45}, "default", None),
+    ({"task": "balls", "demos": 30, "corrections": 30}, "default", 0.97),
+    ({"task": "balls", "demos": 90, "mistakes": 0.1}, "default", 0.90),
+    *(({"task": "road", "demos": 39, "palette": n}, "default", 0.95) for n in (None, *PALETTES)),
+    ({"task": "road", "demos": 39, "body": Chassis.CAR}, "default", 0.90),
+    ({"task": "trail", "demos": 60, "corrections": 40}, "default", 0.99),
+    ({"task": "ball", "clicks": 150}, "default", 0.90),
+    ({"task": "ball", "clicks": 300}, "clicker-table", 0.70),
+    ({"task": "trick", "clicks": 300}, "clicker-grammar", 0.90),
+    ({"task": "trick", "clicks": 300}, "clicker-table", None),
+    (FLEET | {"share": Share.LESSONS}, "default", 0.97),
+    (FLEET | {"share": Share.SKILLS}, "default", 0.95),
+    *((FLEET | {"share": Share.SKILLS, "palette": n}, "default", 0.92) for n in PALETTES),
+    (FLEET | {"share": Share.NONE}, "default", None),
+    (FLEET | {"share": Share.GENOMES}, "thesis", None),
+]
+ABLATIONS = {
+    "the whole recipe": {},
+    "no mirror images": {"mirroring": 0},
+    "every lesson trusted": {"least_trust": 1},
+    "actions not balanced": {"balance": 0},
+    "no vivid senses": {"blind_to": ("vivid hues", "vivid outlines", "whereabouts")},
+    "no tints": {"blind_to": ("tints",)},
+    "no fine senses": {"blind_to": tuple(sense.name for sense in SENSES if sense.fine)},
+}
+ABLATED = [
+    Plan(task="balls", demos=45),
+    Plan(task="balls", demos=90, mistakes=0.1),
+    Plan(task="road", demos=39),
+]
+
+
+def trial_score(plan, recipe, seed):
+    return run_trial(plan, recipe, seed).score
+
+
+def mean_score(pool, plan, recipe):
+    return statistics.fmean(pool.map(trial_score, [plan] * 5, [recipe] * 5, SEEDS))
+
+
+def asks_on_the_trail(seed):
+    [pupil] = teach(Plan(task="balls", demos=90), RECIPES["default"], seed)
+    frames, _ = judged_samples(Plan(task="trail").build(seed), every=40)
+    return float((pupil.robot.training.brain.weigh(frames).familiarity < FAMILIAR).mean())
+
+
+def agreement(lessons, recipe):
+    split, learner = int(0.7 * len(lessons)), recipe.learner(0)
+    learner.teach(lessons[:split])
+    learner.settle()
+    chosen = scoring.weigh_lessons(learner.brain, lessons[split:]).chances.argmax(axis=1)
+    taught = scoring.taught_columns(lessons[split:])
+    return scoring.balanced_accuracy(scoring.confusion(taught, chosen))
+
+
+def targets(pool):
+    for plan, recipe, target in TRIALS:
+        what = " ".join(f"{key}={value}" for key, value in plan.items() if value is not None)
+        score = mean_score(pool, Plan(**plan), RECIPES[recipe])
+        harness.report(f"{recipe}: {what.removeprefix('task=')}", score, at_least=target)
+    asks = min(pool.map(asks_on_the_trail, SEEDS))
+    harness.report("trail frames on which a balls brain asks, worst seed", asks, at_least=0.9)
+    started = time.perf_counter()
+    harness.evoflock("trial", "balls", "--seeds", 1)
+    harness.report("one seed of `evoflock trial balls`", time.perf_counter() - started, "s")
+
+
+def ablation(pool, data):
+    tubs = [read_recording(data / f"donkey-{name}-track.zip").lessons for name in ("v2", "legacy")]
+    for name, changes in ABLATIONS.items():
+        recipe = DefaultRecipe(**changes)
+        scores = [mean_score(pool, plan, recipe) for plan in ABLATED]
+        scores += [agreement(lessons, recipe) for lessons in tubs]
+        print(f"| {name} |", *(f"{score:.2f} |" for score in scores), flush=True)
+
+
+if __name__ == "__main__":
+    parser = harness.options(__doc__)
+    parser.add_argument("--ablation", action="store_true", help="needs --data")
+    options = parser.parse_args()
+    with ProcessPoolExecutor() as workers:
+        if options.ablation:
+            ablation(workers, options.data)
+        else:
+            targets(workers)

@@ -1,0 +1,24 @@
+"""`export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evoflock.cli.output import Json, show
+
+app = typer.Typer()
+
+
+@app.command()
+def export(
+    brain: Annotated[Path, typer.Argument(metavar="BRAIN", help="A camera or navigation brain.")],
+    onnx: Annotated[Path | None, typer.Option(help="The ONNX model to write.")] = None,
+    c: Annotated[Path | None, typer.Option("--c", help="The C header to write.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a brain as an ONNX model, or a navigation brain as a C header."""
+    from evoflock.api import exporting
+
+    result = exporting.export(brain, onnx=onnx, c=c)
+    show(result, f"Wrote {result.file}.", as_json)
