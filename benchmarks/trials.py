@@ -1,4 +1,4 @@
-"""Closed-loop scores, as means of 5 seeds, and with --ablation what each part of the recipe adds."""
+"""Closed-loop scores, as means of 5 seeds. With --ablation: what each part of the recipe adds."""
 
 import statistics
 import time

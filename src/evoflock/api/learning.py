@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from evoflock.errors import InputError
 from evoflock.formats.brains import load_brain, save_brain
@@ -66,8 +67,9 @@ def learn(
     started = time.perf_counter()
     lessons, skipped = _read(paths, slice, map, stops, progress)
     read = time.perf_counter()
-    learner.teach(lessons)
-    learner.settle(progress)
+    with threadpool_limits(1):  # the products are small, and threads stall on a busy machine
+        learner.teach(lessons)
+        learner.settle(progress)
     learned = time.perf_counter()
     if learner.brain is None:
         raise InputError(f"The recipe '{recipe}' made no brain. {learner.waiting_for()}")
