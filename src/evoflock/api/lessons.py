@@ -18,6 +18,7 @@ from evoflock.learn.lessons import Lesson, check_name
 from evoflock.progress import Progress, silent
 from evoflock.robot.ledger import Change, Ledger
 from evoflock.robot.memory import Memory
+from evoflock.robot.sharing.messages import MAX_RECORDS
 from evoflock.wire.brains import pack_brain, unpack_brain
 
 WRITERS = {"tub": write_tub, "folders": write_class_folders}
@@ -117,6 +118,8 @@ def import_lessons(
                 fields = {field: getattr(lesson, field) for field in COPIED}
                 ledger.write(**fields, skill=skill or lesson.skill)
         already_there -= held.total()
+        if len(ledger.lessons) > MAX_RECORDS:
+            raise InputError(f"A robot holds at most {MAX_RECORDS:,} lessons. None was added.")
         if changes := memory.changes():
             store.write({ledger.robot: changes})
     skipped = sum(count for read in reads for count in read.skipped.values())

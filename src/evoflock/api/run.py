@@ -1,5 +1,6 @@
 """`run`: host live robots and their console."""
 
+import gc
 import os
 import sys
 import threading
@@ -136,6 +137,8 @@ def run(
         loop = Host(desks, stage, Scribe(store), board, Share(share))
         stack.callback(loop.close)
         stack.callback(bodies.close)
+        gc.freeze()  # or each full collection would walk the libraries, for two ticks' time
+        stack.callback(gc.unfreeze)
         loop.tick(time.monotonic())
         soon(lambda: console.begin(loop))
         ready(running)

@@ -18,6 +18,7 @@ from evoflock.robot import requests
 from evoflock.robot.desk import Desk
 from evoflock.robot.robot import Mode
 from evoflock.robot.sharing import Share
+from evoflock.robot.sharing.messages import MAX_RECORDS
 
 T = TypeVar("T")
 
@@ -26,6 +27,7 @@ SPARE_SECONDS = 0.004  # no slice of learning begins this close to a tick
 PUMP_SECONDS = 0.01
 CENSUS_TICKS = 5
 RETRY_TICKS = 40  # between two attempts to write to a full disk
+FULL = f"A robot holds at most {MAX_RECORDS:,} lessons. Go on in a new home."
 
 
 class Timing(msgspec.Struct):
@@ -123,11 +125,10 @@ class Host:
             isinstance(request, requests.Drive | requests.Click)
             and desk.robot.mode is not Mode.REMOTE
         )
-        if teaches and self.trouble:
+        full = FULL if len(desk.robot.ledger.lessons) >= MAX_RECORDS else ""
+        if teaches and (trouble := self.trouble or full):
             desk.robot.stop()
-            reply: requests.Reply = requests.Refused(
-                error=self.trouble, fault=requests.Fault.NOT_STORED
-            )
+            reply: requests.Reply = requests.Refused(error=trouble, fault=requests.Fault.NOT_STORED)
         else:
             self.stage.overhear(robot.index, request)
             reply = desk.handle(request, now)

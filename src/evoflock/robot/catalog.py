@@ -37,9 +37,9 @@ class Catalog:
         return self.kept.keys() & self._training.learner.doubts
 
     def learned_actions(self) -> Counter[Action]:
-        """Count the lessons that it learns from. Of a great many, the newest are enough."""
+        """Count the actions that it was shown. Of a great many, the newest are enough."""
         newest = islice(reversed(self._training.live.values()), ENOUGH_TO_COUNT)
-        return Counter(lesson.action for lesson in newest)
+        return Counter(lesson.action for lesson in newest if lesson.shows_action)
 
     def page(self, wanted: ListLessons) -> LessonPage:
         doubted = self.doubted()

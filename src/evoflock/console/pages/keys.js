@@ -6,7 +6,7 @@ import { hold, release, releaseAll, stopNow } from "./wheel.js";
 
 const DRIVING = {
   ArrowUp: "forward", ArrowLeft: "left", ArrowRight: "right", ArrowDown: "back",
-  KeyW: "forward", KeyA: "left", KeyD: "right", KeyS: "back", Space: "stop",
+  KeyW: "forward", KeyA: "left", KeyD: "right", KeyS: "back", KeyX: "stop", Space: "stop",
 };
 const BUTTONS = {
   KeyG: "good", KeyB: "bad", KeyN: "shuffle",

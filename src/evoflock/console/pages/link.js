@@ -54,9 +54,10 @@ export function connect(draw, refused) {
   let heardAt = performance.now();
   let undrawn = 0;
 
-  // A hidden tab gets no animation frames, so it stops confirming, and nobody attends the robot.
+  // A hidden tab confirms nothing, so it is sent no more, and does not attend the robot.
   async function present() {
-    await draw(state);
+    if (document.hidden) return requestAnimationFrame(present);
+    await draw(state).catch(reportError);
     for (; undrawn > 0; undrawn--) send("drawn");
   }
 

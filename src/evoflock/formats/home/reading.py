@@ -15,6 +15,7 @@ from evoflock.wire.codec import VersionError
 from evoflock.wire.records import RECORD
 
 _LEAST_ROW_BYTES = 100
+_NO_DAMAGE = ("SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_FULL", "SQLITE_BUSY")
 
 
 class Resident(NamedTuple):
@@ -106,8 +107,10 @@ def _reading(path: Path) -> Iterator[sqlite3.Connection]:
             f"The home {path} was written by a newer Evoflock. Upgrade Evoflock to use it."
         ) from error
     except (sqlite3.Error, ValueError, LookupError, TypeError, AttributeError) as error:
-        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_CANTOPEN:
-            raise InputError(f"Cannot read {path / STORE}. Check its permissions.") from error
+        if getattr(error, "sqlite_errorname", "").startswith(_NO_DAMAGE):
+            raise InputError(
+                f"Cannot read the home {path}: {error}. Check its permissions and its disk."
+            ) from error
         raise InputError(
             f"The home {path} is damaged ({str(error).rstrip('.')}), and was left as it is. To "
             f"save its intact lessons, run: evoflock lessons import {path} --rescue --home NEW"

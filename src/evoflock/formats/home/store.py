@@ -50,6 +50,7 @@ class Home:
             undo.callback(self._store.close)
             self._store.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
             self._empty_log()  # a crash may have left erased pictures there
+            self._erasing = False
             self.close = undo.pop_all().close
 
     def residents(self, count: int = 0) -> list[Resident]:
@@ -69,7 +70,8 @@ class Home:
         with self._explaining():
             with self._store:
                 erased = [self._write(robot, saved) for robot, saved in changes.items()]
-            if any(erased) and not self._empty_log():
+            self._erasing = (self._erasing or any(erased)) and not self._empty_log()
+            if self._erasing:
                 raise InputError("The pictures cannot be erased while the home is being read.")
 
     def secret(self, name: str, make: Callable[[], bytes]) -> bytes:
