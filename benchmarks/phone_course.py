@@ -39,7 +39,7 @@ class Worker:
         global skipped
         self.due = max(self.due + TICK_SECONDS, clock())
         self.ask(ask.Attend(looking=looking))
-        self.robot("see", self.picture, 320, 0)
+        self.robot("see", self.picture, 320, 0, 0)
         self.robot("tick", 0)
         while self.robot("work") and clock() < self.due:
             pass

@@ -43,7 +43,7 @@ class Worker:
             self.now += 0.05
             if hearing:
                 self.call("from_host", DOWN.pack(hearing))
-            self.call("see", PICTURE.tobytes(), 80, 0)
+            self.call("see", PICTURE.tobytes(), 80, 0, 0)
             self.call("tick", backlog)
             self.call("work")
 
@@ -106,6 +106,12 @@ def test_erasing_takes_the_picture_out_of_the_store():
     worker.finish_writes()
     assert not any(PICTURE[..., :3].tobytes() in value for value in worker.store.values())
     assert Worker(worker.store).status.lessons == 0
+
+
+def test_a_picture_from_a_phone_held_upright_is_turned_as_its_browser_says():
+    worker = Worker()
+    worker.call("see", np.rot90(np.roll(PICTURE, 25, axis=1)).tobytes(), 50, 1, 0)
+    assert (worker.phone.desk.robot.frame == np.roll(PICTURE, 25, axis=1)[..., :3]).all()
 
 
 def test_a_damaged_store_is_refused():

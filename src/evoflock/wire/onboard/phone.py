@@ -78,8 +78,10 @@ class Phone:
         effects, self._effects = self._effects, []
         return effects
 
-    def see(self, now: float, rgba: bytes, width: int, age: float) -> None:
-        self.desk.see(np.frombuffer(rgba, np.uint8).reshape(-1, width, 4), now - age)
+    def see(self, now: float, rgba: bytes, width: int, turns: int, age: float) -> None:
+        """Take a picture that is upright after that many quarter turns clockwise."""
+        picture = np.frombuffer(rgba, np.uint8).reshape(-1, width, 4)
+        self.desk.see(np.rot90(picture, -turns), now - age)
 
     def tick(self, now: float, backlog: int) -> None:
         """Drive, store, share and show. `backlog` is how many bytes the socket has yet to send."""

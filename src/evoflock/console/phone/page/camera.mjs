@@ -1,8 +1,8 @@
 // The rear camera, as RGBA pictures that are small enough for Python to squeeze quickly.
 
-const LONG_SIDE = 320;
+const RGBA = { format: "RGBA" };
 const REOPEN_MS = 2000;
-const WANTED = { video: { facingMode: "environment", width: 640, height: 480 } };
+const WANTED = { video: { facingMode: "environment", width: 320, height: 240 } };
 const BUSY = "The camera is lost or busy. Close other apps that use it.";
 const REMEDIES = {
   NotAllowedError: "The camera was refused. Allow it in the browser's settings for this site, and press Start.",
@@ -13,8 +13,7 @@ export class Camera {
   trouble = "";
   onchange = () => {};
   #video;
-  #canvas = document.createElement("canvas");
-  #context = this.#canvas.getContext("2d", { willReadFrequently: true });
+  #context = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
   #arrivedAt = null; // of a picture that has not been grabbed yet
   #request;
   #closed = false;
@@ -46,26 +45,40 @@ export class Camera {
     video.play().catch(() => {}); // without frames the robot stands still, and says why
   }
 
-  /** Return the newest picture and its age in seconds, or null if there is no new one. */
-  grab() {
-    const { videoWidth, videoHeight, paused } = this.#video;
-    if (paused && !document.hidden) this.play();
-    if (this.#arrivedAt === null || this.trouble || !videoWidth) return null;
-    const scale = Math.min(1, LONG_SIDE / Math.max(videoWidth, videoHeight));
-    const [width, height] = [videoWidth, videoHeight].map((side) => Math.round(side * scale));
-    if (this.#canvas.width !== width || this.#canvas.height !== height) {
-      Object.assign(this.#canvas, { width, height });
-    }
-    this.#context.drawImage(this.#video, 0, 0, width, height);
+  /** Return the newest picture, its age in seconds and the quarter turns it needs, or null. */
+  async grab() {
+    if (this.#video.paused && !document.hidden) this.play();
+    if (this.#arrivedAt === null || this.trouble || !this.#video.videoWidth) return null;
     const age = (performance.now() - this.#arrivedAt) / 1000;
     this.#arrivedAt = null;
-    return { rgba: new Uint8Array(this.#context.getImageData(0, 0, width, height).data.buffer), width, age };
+    return { age, ...(await this.#copy().catch(() => this.#draw())) };
   }
 
   close() {
     this.#closed = true;
     this.#video.cancelVideoFrameCallback(this.#request);
     for (const track of this.#video.srcObject?.getTracks() ?? []) track.stop();
+  }
+
+  /** Chrome caches up to 250 MB of the pictures that are drawn, so copy them where it can. */
+  async #copy() {
+    const frame = new VideoFrame(this.#video);
+    try {
+      const { width, height } = frame.visibleRect;
+      const rgba = new Uint8Array(frame.allocationSize(RGBA));
+      if (rgba.length !== 4 * width * height || frame.flip !== false) throw new Error("This browser cannot");
+      await frame.copyTo(rgba, RGBA);
+      return { rgba, width, turns: frame.rotation / 90 };
+    } finally {
+      frame.close();
+    }
+  }
+
+  #draw() {
+    const { videoWidth: width, videoHeight: height } = this.#video;
+    Object.assign(this.#context.canvas, { width, height });
+    this.#context.drawImage(this.#video, 0, 0);
+    return { rgba: new Uint8Array(this.#context.getImageData(0, 0, width, height).data.buffer), width, turns: 0 };
   }
 
   async #reopen() {

@@ -89,10 +89,10 @@ function run(camera, briefing, token, name) {
       camera.play();
       pauseOrResume();
     },
-    look(asked) {
+    async look(asked) {
       clearTimeout(hung);
       hung = setTimeout(() => document.hidden || fail(new Error(`The robot's Python hangs. ${AGAIN}`)), HUNG_MS);
-      const picture = camera.grab();
+      const picture = await camera.grab();
       worker.postMessage({ picture, asked }, picture ? [picture.rgba.buffer] : []);
     },
     board: (bytes) => board.write(bytes),

@@ -7,7 +7,7 @@ import { Store } from "./store.mjs";
 const TICK_SECONDS = 0.05;
 const REDIAL_MS = 1000;
 const REFUSED = 4000; // the host's close code for a phone that it will not have
-const BLOCKED = "This browser would not connect to the host. An iPhone may first need to trust its certificate";
+const BLOCKED = `This browser would not connect to the host. On an iPhone, install ${origin}/certificate.crt and trust it`;
 
 const clock = () => performance.now() / 1000;
 const tell = (kind) => (value) => postMessage([kind, value]);
@@ -87,7 +87,7 @@ async function run({ token, name, terms, ...briefing }) {
   for (let due = clock(); ; ) {
     due = Math.max(due + TICK_SECONDS, clock());
     const { picture, asked } = await look();
-    if (picture) robot("see", picture.rgba, picture.width, clock() - asked + picture.age);
+    if (picture) robot("see", picture.rgba, picture.width, picture.turns, clock() - asked + picture.age);
     robot("tick", socket.bufferedAmount);
     while (robot("work") && clock() < due) await nextTurn();
     if (clock() < due) await new Promise((resolve) => setTimeout(resolve, 1000 * (due - clock())));
