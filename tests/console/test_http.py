@@ -1,5 +1,6 @@
 """The HTTP interface and the live socket of one real host."""
 
+import base64
 import json
 import time
 from socket import create_connection
@@ -82,6 +83,23 @@ def test_auto_ends_when_nobody_attends_unless_it_may_run_alone(host):
         time.sleep(2.6)
     assert [robot["mode"] for robot in host.get("robots")] == ["remote", "auto"]
     assert "nobody was watching" in status(host)["advice"]
+
+
+def test_a_viewer_is_shown_that_the_robot_attends_to_the_ball(host):
+    host.post("robots/ada/afresh")
+    host.post("arena/move", thing=1, x=-1, y=-1)
+    host.post("arena/move", thing=0, x=0, y=0, heading=0)
+    host.post("robots/ada/mode", mode="teach")
+    for action, y in [("right", -0.2), ("forward", 0), ("left", 0.2)] * 2:
+        host.post("arena/move", thing=2, x=0.6, y=y)
+        ticks = host.get("host")["ticks"]
+        wait_for(lambda: host.get("host")["ticks"] > ticks)  # noqa: B023
+        host.post("robots/ada/drive", action=action)
+        host.post("robots/ada/release")
+    with viewer(host) as socket:
+        live = watch_until(socket, lambda live: live["status"]["attention"])
+    cells = list(base64.b64decode(live["status"]["attention"]))
+    assert cells.index(max(cells)) % 8 < 3  # the ball is on the left
 
 
 def test_a_brain_can_be_downloaded_and_loaded(host):

@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from evoflock.console.startup import open_desks
 from evoflock.errors import InputError
 from evoflock.formats.home import Home, default_home, read_home, rescue_home
 from evoflock.formats.home.schema import STORE
 from evoflock.learn.actions import Action
 from evoflock.robot.ledger import Change, Ledger
-from evoflock.robot.memory import Saved, settings_in
+from evoflock.robot.memory import Saved
+from evoflock.robot.requests import Done, GoBack
 from tests.scenes import chase_lessons
 
 LESSONS = chase_lessons(20)
@@ -112,7 +114,12 @@ def test_erasing_leaves_no_trace_of_the_picture_in_any_file(tmp_path):
 
 def test_a_home_of_release_0_1_opens(tmp_path):
     path = shutil.copytree(Path(__file__).parents[1] / "fixtures/release-0.1/home", tmp_path / "h")
-    assert [one.action for one in read_home(path)] == [Action.LEFT, Action.STOP]
+    lessons = read_home(path)
+    assert [one.action for one in lessons] == [Action.LEFT, Action.STOP]
     with closing(Home(path, simulated=True)) as home:
-        (robot,) = home.residents()
-    assert (robot.name, settings_in(robot.saved).skill) == ("robin", "fetch")
+        (desk,) = open_desks(home, 1, None, None, seed=0)
+    desk.see(lessons[0].frame, 0.0)
+    status = desk.snapshot().status
+    assert (status.name, status.skill, status.lessons) == ("robin", "fetch", 2)
+    assert status.decision.familiarity > 0.5  # by the stored brain: nothing has been learned yet
+    assert desk.handle(GoBack(brain=1), 0.0) == Done()

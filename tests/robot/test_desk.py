@@ -200,18 +200,6 @@ def test_advice_names_what_is_missing():
     assert bench.status.advice == "This place is new to me."
 
 
-def test_attention_is_on_the_disc_and_only_worked_out_for_a_viewer():
-    bench = taught(30)
-    lesson = chase_lessons(1, seed=9)[0]
-    bench.see(lesson.frame)
-    bench.settle()
-    assert bench.status.attention == b""
-    bench.ask(ask.Attend(looking=True))
-    bench.settle()
-    redness = (lesson.frame[..., 0] > 180).reshape(5, 10, 8, 10).sum(axis=(1, 3)).ravel()
-    assert redness[np.frombuffer(bench.status.attention, np.uint8).argmax()] > 0
-
-
 @pytest.mark.parametrize("by_peer", [False, True])
 def test_a_stop_outlasts_a_key_that_is_still_held(by_peer):
     bench = Bench()

@@ -68,6 +68,7 @@ class Console:
         self.host, self.starting = host, None
         for robot in host.robots:
             self.roster.join(robot)
+        self._gazes = [asyncio.create_task(robot.gaze.follow(robot)) for robot in host.robots]
 
     def pulse(self) -> None:
         """Tell the viewers that there are new snapshots."""

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from evoflock.console.gaze import Gaze
 from evoflock.console.scribe import Scribe
 from evoflock.console.stage import Stage
 from evoflock.errors import InputError
@@ -41,10 +42,15 @@ class LocalRobot:
 
     def __init__(self, host: "Host", index: int, desk: Desk) -> None:
         self._host, self.index, self.desk = host, index, desk
-        self.snapshot = desk.snapshot()
+        self.gaze, self.snapshot = Gaze(), desk.snapshot()
         self.picture: Bytes | None = None
 
+    def show(self) -> None:
+        self.snapshot = self.gaze.added_to(self.desk.snapshot())
+
     async def ask(self, request: requests.Request) -> requests.Reply:
+        if isinstance(request, requests.Attend) and request.looking:
+            self.gaze.looked_at = time.monotonic()
         reply, writing = await self._host.call(lambda now: self._host.serve(self, request, now))
         if writing and (trouble := await asyncio.shield(asyncio.wrap_future(writing))):
             return requests.Refused(error=trouble, fault=requests.Fault.NOT_STORED)
@@ -108,9 +114,9 @@ class Host:
         if self._note_changes(now) or retry:
             self._scribe.flush()
         for robot in self.robots:
-            desk = robot.desk
-            robot.picture = self.stage.picture(robot.index, desk) if desk.looked_at(now) else None
-            robot.snapshot = desk.snapshot()
+            watched = robot.gaze.wanted
+            robot.picture = self.stage.picture(robot.index, robot.desk) if watched else None
+            robot.show()
         if not self.timing.ticks % CENSUS_TICKS:
             self.census(now)
 
@@ -133,7 +139,7 @@ class Host:
             self.stage.overhear(robot.index, request)
             reply = desk.handle(request, now)
         self.stage.act(robot.index, desk, now)  # the wheels do not wait for the next tick
-        robot.snapshot = desk.snapshot()
+        robot.show()
         writing = self._scribe.flush() if self._note_changes(now) else None
         return reply, None if isinstance(request, requests.Stop) else writing
 

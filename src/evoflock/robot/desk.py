@@ -1,10 +1,8 @@
 """A robot's side of the console: requests in, replies and status out, with no I/O and no clock."""
 
-import math
 from collections import Counter, defaultdict
 
 import msgspec
-import numpy as np
 
 from evoflock.errors import InputError
 from evoflock.learn.actions import STILL, Action, Motion
@@ -27,7 +25,7 @@ from evoflock.robot.status import Overview, SkillSummary, Snapshot, Status, Teac
 from evoflock.robot.tuning import Tuning
 
 ATTENTION_SECONDS = 0.3  # between two maps of it, as one costs forty decisions
-LOOK_SECONDS = 1.0
+LOOK_SECONDS = 1.0  # how long a look at its view counts
 CURVE_POINTS = 200
 
 
@@ -61,8 +59,6 @@ class Desk:
         self._keeper = Keeper(self.robot, self._memory)
         self._catalog = Catalog(self.robot.training)
         self._motion = STILL
-        self._attention = b""
-        self._looked_at = self._attention_at = -math.inf
         self._revision = 0
         self._revised: tuple[object, ...] = ()
         self._taught: Counter[Action] = Counter()
@@ -87,20 +83,9 @@ class Desk:
         """Return what real motors should be sent, after a tick."""
         return self._tuning.power(self._motion, now)
 
-    def looked_at(self, now: float) -> bool:
-        return now - self._looked_at < LOOK_SECONDS
-
     def work(self, now: float) -> bool:
-        """Do one slice of what can wait. Return False if there was none to do."""
-        robot = self.robot
-        if not (self.looked_at(now) and robot.decision()):
-            self._attention = b""
-        elif now - self._attention_at >= ATTENTION_SECONDS:
-            assert robot.training.brain and robot.frame is not None
-            cells = np.nan_to_num(robot.training.brain.attention(robot.frame))
-            self._attention, self._attention_at = (cells * 255).astype(np.uint8).tobytes(), now
-            return True
-        return robot.learn()
+        """Do one slice of learning. Return False if there was none to do."""
+        return self.robot.learn()
 
     def load(self, brain: Brain, now: float) -> None:
         """Drive by this brain. If it is the base already, what was taught since still counts."""
@@ -114,7 +99,8 @@ class Desk:
         return self._memory.changes()
 
     def handle(self, request: Request, now: float) -> Reply:
-        self.robot.attend(now)
+        if not isinstance(request, requests.GetBrain):  # which a host asks of its own accord
+            self.robot.attend(now)
         self._catalog.catch_up()
         try:
             return self._carry_out(request, now) or Done()
@@ -134,7 +120,6 @@ class Desk:
             halt=robot.halt,
             motion=self._motion,
             decision=robot.decision(),
-            attention=self._attention,
             lessons=len(self._catalog.kept),
             skill=robot.skill,
             learned=1.0 if training.settled else min(training.learner.share_done, 0.99),
@@ -148,8 +133,6 @@ class Desk:
     def _carry_out(self, request: Request, now: float) -> Reply | None:
         robot, catalog, keeper = self.robot, self._catalog, self._keeper
         match request:
-            case requests.Attend(looking=True):
-                self._looked_at = now
             case requests.SetMode():
                 if request.mode in (Mode.AUTO, Mode.CLICKER):
                     self._tuning.require_motors()

@@ -21,7 +21,7 @@ class _Message(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
 
 class Attend(_Message, frozen=True, tag="attend"):
-    """Somebody is there. If they are `looking` at its view, it works out what it attends to."""
+    """Somebody is there. If they are `looking` at its view, the host keeps that fresh."""
 
     looking: bool = False
 

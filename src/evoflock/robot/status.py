@@ -19,7 +19,7 @@ class Status(msgspec.Struct, frozen=True, kw_only=True):
     halt: Halt | None
     motion: Motion  # what the motors were last told
     decision: Decision | None  # what the brain would do, in any mode
-    attention: bytes  # 5 rows of 8 cells, 0 to 255; empty unless somebody looks
+    attention: bytes = b""  # 5 rows of 8 cells, 0 to 255; a host adds it while somebody looks
     lessons: int  # held and not deleted, whoever taught them
     skill: str  # the one being taught
     learned: float  # the share of the pending learning that is done; 1 when there is none
