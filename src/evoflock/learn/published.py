@@ -9,6 +9,7 @@ from evoflock.learn.brain import Verdicts
 from evoflock.learn.learner import Recipe
 
 FRAMES_A_SLICE = 32
+MAX_CURVE_POINTS = 10_000
 _STEERING = np.array([action.steering for action in ACTIONS], np.float32)
 
 

@@ -9,8 +9,8 @@ from itertools import count
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from evoflock.console.console import Console
+from evoflock.console.gaze import Gaze
 from evoflock.console.guard import Bucket
-from evoflock.console.phone.gaze import Gaze
 from evoflock.errors import InputError
 from evoflock.fleet.switchboard import Line
 from evoflock.robot.power import REST

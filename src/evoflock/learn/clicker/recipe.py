@@ -8,7 +8,7 @@ from evoflock.learn.clicker.grammar import Tally
 from evoflock.learn.clicker.states import Symbols
 from evoflock.learn.learner import CurvePoint, Learner, Recipe
 from evoflock.learn.lessons import MAX_PRECEDING, Kind, Lesson, frames_of
-from evoflock.learn.published import FRAMES_A_SLICE, check_ranges
+from evoflock.learn.published import FRAMES_A_SLICE, MAX_CURVE_POINTS, check_ranges
 
 
 class ClickerRecipe(Recipe, frozen=True, kw_only=True):
@@ -81,6 +81,7 @@ class ClickerLearner(Learner):
             )
             self.generations += 1
             self.curve.append(CurvePoint(self.generations, len(self._counted), agreement))
+            del self.curve[:-MAX_CURVE_POINTS]
 
 
 CLICKER_TABLE = ClickerRecipe()

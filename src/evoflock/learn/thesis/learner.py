@@ -10,6 +10,7 @@ from evoflock.learn.arrays import Floats
 from evoflock.learn.brain import Brain
 from evoflock.learn.learner import CurvePoint, Learner
 from evoflock.learn.lessons import Lesson
+from evoflock.learn.published import MAX_CURVE_POINTS
 from evoflock.learn.thesis.brain import ThesisBrain
 from evoflock.learn.thesis.cases import Cases
 from evoflock.learn.thesis.fitness import Scoring
@@ -18,8 +19,6 @@ from evoflock.progress import Progress, silent
 
 if TYPE_CHECKING:
     from evoflock.learn.thesis.recipe import ThesisRecipe
-
-MAX_CURVE_POINTS = 10_000
 
 
 class ThesisLearner(Learner):

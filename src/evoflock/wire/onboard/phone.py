@@ -172,9 +172,8 @@ class Phone:
     def _answer(self, ask: Ask, now: float) -> None:
         changed, late = self._shelf.changed, now - ask.heard > LATE_SECONDS
         if isinstance(ask.request, requests.Attend):
-            # The desk is not told who looks, since it is the host that maps the attention.
             self._looked_at = now if ask.request.looking else self._looked_at
-            self._handle(requests.Attend(), now, late)
+            self._handle(ask.request, now, late)
             return
         answer = Answer(ask.number, self._handle(ask.request, now, late))
         self._drive(now)
