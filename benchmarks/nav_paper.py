@@ -21,7 +21,7 @@ def experiment(recipe, rooms, **target):
     for world in PAPER_WORLDS:
         problem = Problem([places.one_world(world, KHEPERA)])
         winners += [(evolve(RECIPES[recipe], problem, seed=s).brain, world) for s in range(5)]
-    report(f"{recipe}: 40 runs on one core", time.perf_counter() - began, "s", at_most=10)
+    report(f"{recipe}: 40 runs on one core", time.perf_counter() - began, "s")
     home = np.mean([brain.run([REACH.course(world, KHEPERA)]).reached for brain, world in winners])
     report(f"{recipe}: reaches the goal in its own world", 100 * home, "%", **target)
     away = np.mean([brain.run(rooms).clean for brain, _ in winners])

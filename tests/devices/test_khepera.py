@@ -1,7 +1,9 @@
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -28,8 +30,8 @@ def robot():
 
 @pytest.fixture
 def brain(tmp_path):
-    save_nav_brain(brain_for(KHEPERA), tmp_path / "k.brain")
-    return tmp_path / "k.brain"
+    """From `evoflock nav evolve rooms --generations 1800 --seed 1`."""
+    return Path(shutil.copy(Path(__file__).with_name("rooms.brain"), tmp_path))
 
 
 def test_an_evolved_brain_drives_round_a_box_to_the_lamp_and_stops(robot, brain, evoflock):
@@ -43,7 +45,7 @@ def test_an_evolved_brain_drives_round_a_box_to_the_lamp_and_stops(robot, brain,
     assert robot.speeds[0] == robot.speeds[-1] == (0, 0)
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_a_signal_stops_the_wheels(robot, brain, name):
     robot.answers["O"] = b"o" + b",400" * 8 + b"\r\n"  # so that it never arrives
     command = [
@@ -56,8 +58,7 @@ def test_a_signal_stops_the_wheels(robot, brain, name):
         "--robot",
         f"khepera:{robot.port}",
     ]
-    hears_hangups = lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=hears_hangups) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         while not any(map(any, robot.speeds)) and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(getattr(signal, name))

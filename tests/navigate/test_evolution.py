@@ -4,12 +4,14 @@ import pytest
 from evoflock.errors import InputError
 from evoflock.navigate import evolution, places, wiring
 from evoflock.navigate.barn import barn_score
+from evoflock.navigate.courses import courses_in
 from evoflock.navigate.default import DefaultRecipe
 from evoflock.navigate.evolution import Problem, evolve
 from evoflock.navigate.recipes import RECIPES
 from evoflock.navigate.tasks import TASKS
 from evoflock.sim.bodies import JACKAL, KHEPERA
 from evoflock.sim.paper_worlds import PAPER_WORLDS
+from evoflock.sim.simulation import Controllers, simulate
 from tests.navigation import brain_for, place_for, unseen_courses
 
 SMALL = DefaultRecipe(population=16, fresh_worlds=4, validation_worlds=20)
@@ -45,6 +47,25 @@ def test_the_papers_ten_weights_take_its_five_inputs():
     np.testing.assert_allclose(
         weights @ signals, genome.reshape(2, 5) @ [0.2, 0.6, 0.4, -0.25, 0.7], 1e-6
     )
+
+
+def test_a_brain_from_small_rooms_turns_round_for_a_far_goal_behind_it():
+    courses = courses_in(
+        places.open_ground(KHEPERA), TASKS["reach"], KHEPERA, np.random.default_rng(1), 50
+    )
+    recipe = DefaultRecipe(population=32, hard_worlds=8, validation_worlds=100, starts=1)
+    assert evolve(recipe, ROOMS, generations=100).brain.run(courses).clean.mean() >= 0.9
+
+
+def test_setting_off_and_crashing_beats_never_moving():
+    world = PAPER_WORLDS[0]
+    weights = np.zeros((2, 2, 14), np.float32)
+    weights[1, :, 11] = 1
+    controllers = Controllers(weights, np.zeros((2, 0), np.float32))
+    runs = simulate(KHEPERA, controllers, [TASKS["reach"].course(world, KHEPERA)])
+    standing, crashing = TASKS["reach"].fitness(runs)
+    assert runs.collisions[1] > 0
+    assert crashing < standing
 
 
 def test_a_seed_fixes_the_result():

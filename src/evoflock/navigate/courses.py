@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import compress
 
-from evoflock.navigate.places import Place, Random
+from evoflock.navigate.places import Place, Random, open_ground
 from evoflock.navigate.tasks import Task, UnfitWorldError
 from evoflock.sim.bodies import Body
 from evoflock.sim.simulation import Course, Runs
@@ -12,6 +12,7 @@ _TRIES = 200
 _EASY = 0.95  # the share of the population that passes a course which is not worth keeping
 _GIVE_UP = 0.2  # the chance of dropping a course that all failed: it may be impossible
 _MOST_KEPT = 2000
+_IN_THE_OPEN = 8  # one fresh course in so many
 
 
 def draw_course(place: Place, task: Task, body: Body, random: Random) -> Course:
@@ -38,16 +39,16 @@ class Syllabus:
     ) -> None:
         self._places, self._task, self._body = places, task, body
         self._noise, self._random = noise, random
+        self._open = open_ground(body)
         self._hard: list[Course] = []
 
     def fresh(self, count: int) -> list[Course]:
-        """Return new courses from the places in turn, half of them with noise."""
+        """Return new courses from the places and from open ground, half of them with noise."""
         random, places = self._random, self._places
-        first = int(random.integers(len(places)))
-        courses = [
-            draw_course(places[(first + index) % len(places)], self._task, self._body, random)
-            for index in range(count)
-        ]
+        chosen = [places[index] for index in random.integers(len(places), size=count)]
+        if self._task.name == "reach":
+            chosen[_IN_THE_OPEN - 1 :: _IN_THE_OPEN] = [self._open] * (count // _IN_THE_OPEN)
+        courses = [draw_course(place, self._task, self._body, random) for place in chosen]
         noises = (self._noise * random.integers(2, size=count)).tolist()
         return self._reseeded([c._replace(noise=n) for c, n in zip(courses, noises, strict=True)])
 

@@ -36,7 +36,7 @@ class DefaultRecipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_
     hard_worlds: Annotated[int, msgspec.Meta(ge=0, le=10_000)] = 24
     validation_worlds: Count = 1000
     noise: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.05  # in half of the worlds
-    starts: Annotated[int, msgspec.Meta(ge=1, le=lanes.WIDTH)] = 4
+    starts: Annotated[int, msgspec.Meta(ge=1, le=8)] = 4
 
     def search(
         self, problem: Problem, random: np.random.Generator, spent: Callable[[], float]
@@ -72,8 +72,8 @@ class _Race:
             _Start(Cma(mean, recipe.first_step, recipe.population, random), syllabus(), [mean])
             for _ in range(1 if resume else recipe.starts)
         ]
-        self._validation = syllabus().fresh(recipe.validation_worlds)
-        self._steps = 0
+        self._examiner, self._champion, self._steps = syllabus(), mean, 0
+        self._validation: list[Course] = []
 
     def generations(self, spent: Callable[[], float]) -> Iterator[tuple[Generation, int]]:
         best, due = None, 0
@@ -82,8 +82,7 @@ class _Race:
             share = spent()
             racing = max(1, self._recipe.starts >> int(share / HEAT))
             if best is None or generation >= due or share >= 1 or len(self._starts) > racing:
-                leader = self._validate()
-                best = leader if best is None or leader.fitness < best.fitness else best
+                best = self._validate(worlds=64 + 4 * generation)  # few tell early brains apart
                 self._starts = sorted(self._starts, key=lambda start: start.fitness)[:racing]
                 due = generation + min(8 + generation, _VALIDATE_EVERY)
             yield best, self._steps
@@ -98,14 +97,19 @@ class _Race:
         start.syllabus.review(trial.runs)
         start.means.append(start.optimiser.mean)
 
-    def _validate(self) -> Generation:
-        """Try one pack of recent means, which costs little more than trying one of them."""
-        each = lanes.WIDTH // len(self._starts)
+    def _validate(self, worlds: int) -> Generation:
+        """Try the best so far and recent means, as one pack: that costs little more than one."""
+        missing = min(worlds, self._recipe.validation_worlds) - len(self._validation)
+        self._validation += self._examiner.fresh(missing)
+        each = (lanes.WIDTH - 1) // len(self._starts)
         picks = [s.means[:: -max(1, len(s.means) // each)][:each] for s in self._starts]
-        trial = self._try(np.concatenate(picks), self._validation)
+        genomes = np.vstack([*picks, self._champion])
+        trial = self._try(genomes, self._validation)
+        fitness = trial.fitness.mean(axis=1)
         ends = np.cumsum([len(pick) for pick in picks])
-        for start, own in zip(self._starts, np.split(trial.fitness, ends), strict=False):
-            start.fitness, start.means = own.mean(axis=1).min(), [start.optimiser.mean]
+        for start, own in zip(self._starts, np.split(fitness, ends), strict=False):
+            start.fitness, start.means = own.min(), [start.optimiser.mean]
+        self._champion = genomes[fitness.argmin()]
         return trial.winner("default", self._problem)
 
     def _try(self, genomes: Doubles, courses: list[Course]) -> Trial:

@@ -32,7 +32,9 @@ class PaperRecipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
 
     def fitness(self, runs: Runs) -> ArrayLike:
         costs = self.collision_cost * runs.collisions + self.still_cost * runs.still
-        return costs + self.cycle_cost * runs.cycles - self.centimetre_gain * 100 * runs.path
+        return np.asarray(
+            costs + self.cycle_cost * runs.cycles - self.centimetre_gain * 100 * runs.path
+        )
 
     def search(
         self, problem: Problem, random: np.random.Generator, spent: Callable[[], float]

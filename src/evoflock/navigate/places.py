@@ -10,9 +10,9 @@ import numpy as np
 from evoflock.errors import InputError
 from evoflock.sim import rooms
 from evoflock.sim.bodies import Body
-from evoflock.sim.free_space import FreeSpace
+from evoflock.sim.free_space import FreeSpace, room_to_turn
 from evoflock.sim.stepping import touches
-from evoflock.sim.worlds import Point, Terrain, World
+from evoflock.sim.worlds import MAX_METRES, Point, Terrain, World, obstacles_from
 
 Random = np.random.Generator
 
@@ -30,6 +30,18 @@ def random_rooms(body: Body) -> Place:
             f"khepera. The body '{body.name}' is {2 * body.outer_radius:.2f} m across."
         )
     return Place(lambda random: rooms.draw_room(random, body.outer_radius))
+
+
+def open_ground(body: Body) -> Place:
+    """No wall turns back a robot that sets off the wrong way, as one would in a small world."""
+    farthest = min(body.stride * body.cycles / 2, 100 * body.outer_radius, MAX_METRES / 10)
+    terrain = Terrain((1.0, 1.0), obstacles_from())
+
+    def draw(random: Random) -> World:
+        goal = random.uniform(0.1, 1) * farthest, 0.0
+        return World("open ground", terrain, (0.0, 0.0, _any_heading(random)), goal)
+
+    return Place(draw)
 
 
 def random_journeys(name: str, terrain: Terrain, body: Body) -> Place:
@@ -95,9 +107,7 @@ class _Journeys:
 
     @cached_property
     def _space(self) -> FreeSpace:
-        return FreeSpace.of(
-            self._terrain, 1.4 * self._body.outer_radius, self._body.outer_radius / 2
-        )
+        return room_to_turn(self._terrain, self._body)
 
     @cached_property
     def _free_cells(self) -> np.typing.NDArray[np.intp]:

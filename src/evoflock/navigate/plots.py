@@ -66,9 +66,7 @@ def draw_run(axes: Axes, runs: Runs, index: int) -> None:
     # On a map far larger than the journey, show the journey's surroundings.
     span = max(np.ptp(x), np.ptp(y), course.world.distance, 10 * runs.body.outer_radius)
     if max(course.world.terrain.size) > 4 * span:
-        axes.set(
-            xlim=(x[0] - 1.3 * span, x[0] + 1.3 * span), ylim=(y[0] - 1.3 * span, y[0] + 1.3 * span)
-        )
+        axes.set(xlim=x[0] + span * np.array([-1.2, 1.2]), ylim=y[0] + span * np.array([-1.2, 1.2]))
 
 
 def draw_runs(figure: Figure, runs: Runs) -> None:

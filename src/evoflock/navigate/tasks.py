@@ -12,7 +12,7 @@ from evoflock.errors import InputError, unknown
 from evoflock.learn.arrays import Floats
 from evoflock.navigate.brain import TaskName
 from evoflock.sim.bodies import MAX_CYCLES, Body
-from evoflock.sim.free_space import FreeSpace
+from evoflock.sim.free_space import room_to_turn
 from evoflock.sim.simulation import Course, Runs
 from evoflock.sim.worlds import Terrain, World
 
@@ -39,7 +39,9 @@ class Task:
         shave = np.maximum(
             1 - runs.tightest / min(BERTH * runs.body.outer_radius, runs.body.stride), 0
         )
-        failure = 1 + 0.5 * np.asarray(self.left_to_do(runs)) + 0.6 * (runs.collisions > 0)
+        # A touch cancels most of a run's progress, not all: else it would pay never to set off.
+        progress = (1 - np.asarray(self.left_to_do(runs))) * np.where(runs.collisions > 0, 0.2, 1)
+        failure = 1.8 - 0.8 * progress
         return np.where(runs.clean, 0.2 * time + 0.2 * shave, failure)
 
 
@@ -63,7 +65,7 @@ def _reach(world: World, body: Body) -> Course:
 
 def _circle(world: World, body: Body) -> Course:
     """The lamp stands on the obstacle that is nearest the goal, of those with a way round them."""
-    regions = _free_space(world.terrain, body).regions_near(world.start[:2], body.outer_radius)
+    regions = room_to_turn(world.terrain, body).regions_near(world.start[:2], body.outer_radius)
     middles = _islands(world.terrain, body, min(regions)) if regions else np.empty((0, 2))
     if not len(middles):
         raise UnfitWorldError(f"{world.name} has no obstacle that the {body.name} can go round.")
@@ -72,15 +74,10 @@ def _circle(world: World, body: Body) -> Course:
     return Course(lit, _cycles(lit, body), round_by=math.tau)
 
 
-@lru_cache(maxsize=8)
-def _free_space(terrain: Terrain, body: Body) -> FreeSpace:
-    return FreeSpace.of(terrain, 1.3 * body.outer_radius, body.outer_radius / 2)
-
-
 @lru_cache(maxsize=64)
 def _islands(terrain: Terrain, body: Body, region: int) -> Floats:
     """Return the middles of the obstacles that a region goes all the way round."""
-    space, middles = _free_space(terrain, body), terrain.obstacles[:, :2]
+    space, middles = room_to_turn(terrain, body), terrain.obstacles[:, :2]
     enclosed = space.enclosed_by(region)
     last = np.subtract(enclosed.shape[::-1], 1)
     column, row = np.clip(middles / space.cell, 0, last).astype(int).T

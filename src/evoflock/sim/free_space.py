@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
 from evoflock.learn.arrays import Flags, Floats
+from evoflock.sim.bodies import Body
 from evoflock.sim.compiled import kernel
 from evoflock.sim.worlds import Point, Terrain
 
@@ -48,6 +50,12 @@ class FreeSpace:
     def enclosed_by(self, region: int) -> Flags:
         own = self.regions == region
         return np.asarray(ndimage.binary_fill_holes(own, np.ones((3, 3))) & ~own)
+
+
+@lru_cache(maxsize=8)
+def room_to_turn(terrain: Terrain, body: Body) -> FreeSpace:
+    """Return where the body can turn on the spot, with a quarter of its radius to spare."""
+    return FreeSpace.of(terrain, 1.25 * body.outer_radius, body.outer_radius / 4)
 
 
 @kernel
