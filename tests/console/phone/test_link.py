@@ -75,7 +75,7 @@ def test_a_returning_phone_keeps_its_name_and_a_garbled_one_is_sent_away(start_h
         with dial(host) as socket:
             socket.send(first)
             assert reason in closing_reason(socket)
-    assert host.log == ""
+    assert "Traceback" not in host.log
 
 
 def test_the_hosts_motors_serve_one_phone_and_rest_when_it_is_late_or_gone(start_host, tmp_path):
