@@ -49,7 +49,7 @@ def fit(lessons: Sequence[Lesson], sights: Sequence[Sight], settings: Settings) 
     for index, block in enumerate(blocks):
         blocks[index] = scaling.rows(block)
         yield
-    penalty = settings.penalty * max(len(lessons) / 100, 1) ** 0.25
+    penalty = settings.penalty * max(len(lessons) / 100, 1) ** 0.1
 
     held_back, consensus = yield from _cross_validate(blocks, labels, penalty, settings)
     distrust = np.clip((-labels.margins(held_back) - DISTRUST_FROM) / DISTRUST_OVER, 0, 1)

@@ -11,7 +11,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 
 class Settings(Recipe, frozen=True, kw_only=True):
     name: str = "default"
-    penalty: Annotated[float, Meta(gt=0, le=1000)] = 0.3  # at 100 lessons; grows slowly with more
+    penalty: Annotated[float, Meta(gt=0, le=1000)] = 0.5  # at 100 lessons; grows slowly with more
     steps: Annotated[int, Meta(ge=1, le=1000)] = 30  # of conjugate gradients, at most
     balance: Share = 1.0  # at 1, every action weighs the same however often it was taught
     mirroring: Share = 0.7  # the weight of a lesson's mirror image, where nothing speaks against it
