@@ -245,10 +245,10 @@ def test_calibration_asks_its_questions_and_keeps_the_answers(visit, start_host,
         "Yes",
         "No",
         "No",
-        "Straight",
+        "Straight enough",
         "On the left",
     ):
-        person.page.locator("#answers").get_by_text(answer).click()
+        person.page.locator("#answers").get_by_text(answer, exact=True).click()
     found = "swapped sides, a reversed first motor, no movement below 15% of power and a camera"
     expect(person.page.locator("#calibration-found")).to_contain_text(found)
     person.page.fill("#speed", "0.6")

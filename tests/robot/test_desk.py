@@ -101,7 +101,7 @@ def test_deleting_and_relabelling_can_be_undone():
     bench.ask(ask.Delete(lessons=bench.ids[:3]))
     assert (bench.status.lessons, bench.overview.deleted) == (9, 3)
     assert bench.ask(ask.ListLessons(pile=ask.Pile.DELETED)).total == 3
-    bench.ask(ask.Restore(lessons=bench.ids[:3]))
+    bench.ask(ask.Restore())
     bench.ask(ask.Relabel(actions={first: Action.LEFT}))
     assert bench.brain == before
 

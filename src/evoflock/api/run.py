@@ -112,7 +112,7 @@ def run(
         soon = stack.enter_context(serving(make_app(console, certificate), door, certificate))
 
         def report(what: str, done: float, total: float) -> None:
-            console.starting = what, done / total
+            console.starting = what
             progress(what, done, total)
 
         bodies = ExitStack()  # closed ahead of all else, so that the motors stop first

@@ -10,10 +10,12 @@ from starlette.exceptions import HTTPException
 from evoflock.console.console import Console
 from evoflock.console.host import LocalRobot
 from evoflock.console.routes import as_json, body_of, require_owner
-from evoflock.formats.pictures import encode_png
+from evoflock.console.viewers import as_jpeg
 
 if TYPE_CHECKING:  # a host of real robots never loads the simulator
     from evoflock.console.playground import Playground
+
+FLOOR = 640  # pixels a side
 
 
 class Move(msgspec.Struct, forbid_unknown_fields=True):
@@ -44,8 +46,8 @@ def arena_routes(console: Console) -> APIRouter:
     @router.get("/floor")
     async def floor() -> Response:
         live = playground().live  # its scenery never changes, so any thread may draw it
-        png = await asyncio.to_thread(lambda: encode_png(live.floor_plan()))
-        return Response(png, media_type="image/png")
+        jpeg = await asyncio.to_thread(lambda: as_jpeg(live.floor_plan(FLOOR), FLOOR))
+        return Response(jpeg, media_type="image/jpeg")
 
     @router.post("/move")
     async def move(request: Request) -> Response:

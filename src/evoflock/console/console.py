@@ -59,7 +59,7 @@ class Console:
         self.share, self.recipe = share, recipe  # as on the command line, for phones too
         self.spare_motors: Motors | None = None  # attached here, for a phone that has none
         self.roster = Roster()
-        self.starting: tuple[str, float] | None = ("Starting", 0.0)  # what, and the share done
+        self.starting: str | None = "Starting"  # what is being done
         self.wheels: dict[str, object] = {}  # by robot: the viewer that drives it
         self.minders: dict[str, object] = {}  # by robot: the viewer that set its mode
         self._pulse = asyncio.Event()

@@ -39,9 +39,8 @@ def check_task(task: str) -> None:
 class Playground(Stage):
     def __init__(self, task: str, desks: Sequence[Desk], seed: int, progress: Progress) -> None:
         robots = len(desks)
-        progress("Building the arena", 0, 3)
+        progress("Preparing the simulator, which a first start has to compile", 1, 3)
         self.live = LiveArena(task, robots, Setup(seed=seed))
-        progress("Compiling the camera, which only a first start has to do", 1, 3)
         self.live.picture(0)
         progress("Starting the robots", 2, 3)
         self.bodies, self.chassis = robots, self.live.chassis

@@ -47,7 +47,7 @@ _MESSAGES = msgspec.json.Decoder(Control | requests.Stop | Drawn | Watch | TakeW
 
 class Live(msgspec.Struct, tag="live", kw_only=True, omit_defaults=True):
     owner: bool
-    starting: tuple[str, float] | None = None
+    starting: str | None = None
     robots: list[Listed] | None = None  # only when it has changed
     robot: str | None = None
     wheel: Literal["yours", "free", "taken"] | None = None
@@ -57,6 +57,12 @@ class Live(msgspec.Struct, tag="live", kw_only=True, omit_defaults=True):
     arena: Any = None
     trouble: str = ""
     warnings: list[str] = []
+
+
+def as_jpeg(picture: Bytes, widest: int) -> bytes:
+    file, shrink = io.BytesIO(), -(-picture.shape[1] // widest)
+    Image.fromarray(picture).reduce(shrink).save(file, "JPEG", quality=80)
+    return file.getvalue()
 
 
 class Pictures:
@@ -70,9 +76,7 @@ class Pictures:
         if picture is None:
             return b""
         if robot not in self._newest or self._newest[robot][0] is not picture:
-            file, shrink = io.BytesIO(), -(-picture.shape[1] // MAX_PICTURE_WIDTH)
-            Image.fromarray(picture).reduce(shrink).save(file, "JPEG", quality=80)
-            self._newest[robot] = picture, file.getvalue()
+            self._newest[robot] = picture, as_jpeg(picture, MAX_PICTURE_WIDTH)
         return self._newest[robot][1]
 
 

@@ -73,9 +73,9 @@ class Catalog:
     def delete(self, ids: Iterable[str]) -> list[str]:
         return self._amend([key for key in self._known(ids) if key in self.kept], Change.REMOVE)
 
-    def restore(self, ids: Iterable[str]) -> list[str]:
+    def restore(self, ids: Iterable[str] | None) -> list[str]:
         """Undo deletions. A peer's deletion is undone on this robot only."""
-        restored = [key for key in self._known(ids) if key in self.deleted]
+        restored = [key for key in self._named_or_deleted(ids) if key in self.deleted]
         choices = self._training.choices
         by_peers = {
             amendment.id
@@ -105,12 +105,14 @@ class Catalog:
 
     def erase(self, ids: Iterable[str] | None) -> list[str]:
         """Erase these lessons, or else all deleted ones, as far as this robot was taught them."""
-        chosen = sorted(self.deleted) if ids is None else self._known(ids)
-        lessons = [self._ledger.lessons[key] for key in chosen]
+        lessons = [self._ledger.lessons[key] for key in self._named_or_deleted(ids)]
         own = [one.id for one in lessons if one.robot == self._ledger.robot and one.pixels]
         if not own and any(one.pixels for one in lessons):
             raise InputError("Only the robot that was taught a lesson can erase it.")
         return self._amend(own, Change.ERASE)
+
+    def _named_or_deleted(self, ids: Iterable[str] | None) -> list[str]:
+        return sorted(self.deleted) if ids is None else self._known(ids)
 
     def _known(self, ids: Iterable[str]) -> list[str]:
         """Check every id before any is acted on, so that a refused request changes nothing."""

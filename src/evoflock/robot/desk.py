@@ -1,17 +1,14 @@
 """A robot's side of the console: requests in, replies and status out, with no I/O and no clock."""
 
-from collections import Counter, defaultdict
-
 import msgspec
 
 from evoflock.errors import InputError
-from evoflock.learn.actions import STILL, Action, Motion
+from evoflock.learn.actions import STILL, Motion
 from evoflock.learn.arrays import Bytes
 from evoflock.learn.brain import Brain
 from evoflock.learn.lessons import check_name
-from evoflock.learn.recipes import RECIPES, recipe_named
+from evoflock.learn.recipes import recipe_named
 from evoflock.robot import requests
-from evoflock.robot.advice import advise
 from evoflock.robot.catalog import Catalog
 from evoflock.robot.chassis import Chassis
 from evoflock.robot.keeper import Keeper
@@ -19,14 +16,13 @@ from evoflock.robot.latch import LatchedRobot
 from evoflock.robot.ledger import Ledger
 from evoflock.robot.memory import Memory, Pack, Saved, Unpack
 from evoflock.robot.power import MotorStatus, Power
+from evoflock.robot.reporter import Reporter
 from evoflock.robot.requests import Done, Fault, Refused, Reply, Request
 from evoflock.robot.robot import Mode, NotNowError
-from evoflock.robot.status import Overview, SkillSummary, Snapshot, Status, TeacherSummary
+from evoflock.robot.status import Snapshot
 from evoflock.robot.tuning import Tuning
 
-ATTENTION_SECONDS = 0.3  # between two maps of it, as one costs forty decisions
 LOOK_SECONDS = 1.0  # how long a look at its view counts
-CURVE_POINTS = 200
 
 
 class Desk:
@@ -59,10 +55,7 @@ class Desk:
         self._keeper = Keeper(self.robot, self._memory)
         self._catalog = Catalog(self.robot.training)
         self._motion = STILL
-        self._revision = 0
-        self._revised: tuple[object, ...] = ()
-        self._taught: Counter[Action] = Counter()
-        self._doubted = 0
+        self._reporter = Reporter(self.robot, self._catalog, self._memory, self._tuning)
 
     def see(self, picture: Bytes, taken: float) -> None:
         self.robot.see(self.upright(picture), taken)
@@ -110,25 +103,7 @@ class Desk:
             return Refused(error=str(error))
 
     def snapshot(self) -> Snapshot:
-        robot, training, motors = self.robot, self.robot.training, self._tuning.motors
-        self._revise()
-        status = Status(
-            id=robot.ledger.robot,
-            name=self.name,
-            mode=robot.mode,
-            alone=robot.alone,
-            halt=robot.halt,
-            motion=self._motion,
-            decision=robot.decision(),
-            lessons=len(self._catalog.kept),
-            skill=robot.skill,
-            learned=1.0 if training.settled else min(training.learner.share_done, 0.99),
-            advice=advise(robot, self._taught, self._doubted),
-            trouble=self.trouble or (motors.trouble if motors else ""),
-            gauges=self._tuning.gauges,
-            revision=self._revision,
-        )
-        return Snapshot(status, b"" if robot.frame is None else robot.frame.tobytes())
+        return self._reporter.snapshot(self.name, self._motion, self.trouble)
 
     def _carry_out(self, request: Request, now: float) -> Reply | None:
         robot, catalog, keeper = self.robot, self._catalog, self._keeper
@@ -161,7 +136,7 @@ class Desk:
                 self._mute(request)
             case requests.Calibrate():
                 self._tuning.calibrate(request, now)
-                self._revision += 1  # the next question may be the same one
+                self._reporter.revision += 1  # the next question may be the same one
             case requests.ListLessons():
                 return catalog.page(request)
             case requests.GetFrames():
@@ -175,7 +150,7 @@ class Desk:
             case requests.Erase():
                 return Done(lessons=catalog.erase(request.lessons))
             case requests.GetOverview():
-                return self._overview()
+                return self._reporter.overview()
             case requests.ChooseRecipe():
                 keeper.change_recipe(recipe_named(request.recipe), now)
             case requests.StartAfresh():
@@ -210,53 +185,3 @@ class Desk:
         muted = getattr(choices, f"muted_{field}")
         muted = muted | {name} if request.muted else muted - {name}
         self.robot.training.choose(msgspec.structs.replace(choices, **{f"muted_{field}": muted}))
-
-    def _revise(self) -> None:
-        """Count anew, if anything that the overview or the advice rests on has changed."""
-        training = self.robot.training
-        state = (
-            len(training.ledger.journal),
-            training.learner,
-            training.learner.generations,
-            training.settled,
-            training.choices,
-            self._memory.settings,
-            self._tuning.question,
-            self._tuning.motors is None,
-        )
-        if state == self._revised:
-            return
-        self._revised, self._revision = state, self._revision + 1
-        self._catalog.catch_up()
-        self._doubted = len(self._catalog.doubted())
-        self._taught = self._catalog.learned_actions()
-
-    def _overview(self) -> Overview:
-        training, catalog = self.robot.training, self._catalog
-        choices, curve = training.choices, training.learner.curve
-        skills: dict[str, dict[Action, int]] = defaultdict(dict)
-        for (skill, action), count in (+catalog.by_skill).items():
-            skills[skill][action] = count
-        teachers = (+catalog.by_robot).keys() | training.offers.keys() | choices.muted_robots
-        return Overview(
-            skills=[
-                SkillSummary(name=name, actions=skills[name], muted=name in choices.muted_skills)
-                for name in sorted(skills.keys() | choices.muted_skills)
-            ],
-            teachers=[
-                TeacherSummary(
-                    id=key, lessons=catalog.by_robot[key], muted=key in choices.muted_robots
-                )
-                for key in sorted(teachers)
-            ],
-            doubted=len(catalog.doubted()),
-            deleted=len(catalog.deleted),
-            set_aside=bool(choices.set_aside or training.base),
-            recipe=training.recipe.name,
-            recipes=list(RECIPES),
-            curve=curve[:: -(len(curve) // CURVE_POINTS + 1)][::-1],
-            history=list(reversed(self._memory.settings.history)),
-            calibration=self._tuning.calibration if self._tuning.motors else None,
-            calibrated=self._memory.settings.calibrated,
-            question=self._tuning.question,
-        )

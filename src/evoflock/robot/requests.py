@@ -91,7 +91,9 @@ class Delete(_Message, frozen=True, tag="delete"):
 
 
 class Restore(_Message, frozen=True, tag="restore"):
-    lessons: LessonIds
+    """Bring back these lessons, or else all the deleted ones."""
+
+    lessons: LessonIds | None = None
 
 
 class Relabel(_Message, frozen=True, tag="relabel"):

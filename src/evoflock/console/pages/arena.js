@@ -10,7 +10,7 @@ const HUES = ["red", "orange", "yellow", "lime", "green", "jade", "cyan", "azure
 
 const canvas = $("map");
 const pen = canvas.getContext("2d");
-let floor = { key: "", picture: null };
+let floor = { key: "", picture: null, done: true };
 let dragged = null;
 let drawn = "";
 
@@ -24,9 +24,10 @@ function hueName(colour) {
 }
 
 async function fetchFloor(key) {
-  floor = { key, picture: null };
-  const picture = await createImageBitmap(await (await fetchApi("arena/floor")).blob());
-  if (floor.key === key) floor.picture = picture;
+  floor = { key, picture: null, done: false };
+  floor.picture = await fetchApi("arena/floor")
+    .then(async (response) => createImageBitmap(await response.blob()))
+    .finally(() => (floor.done = true));
 }
 
 function paint(colour, shape, outline) {
@@ -58,7 +59,7 @@ export function drawArena({ arena, panel, wheel }) {
   if (panel !== "arena") return;
   const { area, things } = arena;
   update($("show").lastChild, { data: arena.showing.includes(own) ? "That is enough" : "Show me how" });
-  if (floor.key !== JSON.stringify(area)) fetchFloor(JSON.stringify(area));
+  if (floor.done && floor.key !== JSON.stringify(area)) fetchFloor(JSON.stringify(area));
 
   const size = Math.round(canvas.clientWidth * devicePixelRatio);
   const scene = JSON.stringify([things, own, size, floor.key, !floor.picture]);
@@ -68,7 +69,7 @@ export function drawArena({ arena, panel, wheel }) {
   const scale = size / area.span;
   const spot = ({ x, y }) => [size / 2 + (x - area.x) * scale, size / 2 - (y - area.y) * scale];
   pen.reset();
-  if (floor.picture) pen.drawImage(floor.picture, 0, 0, size, size);
+  if (floor.picture && floor.key === JSON.stringify(area)) pen.drawImage(floor.picture, 0, 0, size, size);
   things.forEach((thing, index) => {
     pen.setTransform(scale, 0, 0, -scale, ...spot(thing));
     pen.rotate(thing.heading);

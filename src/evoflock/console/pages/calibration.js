@@ -3,6 +3,7 @@
 import { $, list, make, percent, reveal, say, update } from "./dom.js";
 import { ask, on } from "./link.js";
 
+const DOUBLE_CLICK_MS = 300;
 const HINTS = {
   Wiring: "Lift its wheels off the floor, or give it room.",
   "Dead band": "Put it on the floor.",
@@ -25,16 +26,18 @@ function findings({ swapped, reverse_first, reverse_second, drift, dead_band, ca
 function makeAnswer(answer) {
   const onclick = async ({ detail }) => {
     $("answers").inert = true; // a double click must not answer the next question too
-    await calibrate("answer", { answer }).catch((refusal) => {
-      $("answers").inert = false;
-      throw refusal;
-    });
+    try {
+      await calibrate("answer", { answer });
+      draw(await ask("overview"));
+    } finally {
+      setTimeout(() => ($("answers").inert = false), DOUBLE_CLICK_MS);
+    }
     if (!detail) $("question-text").focus();
   };
   return make("button", { onclick }, answer);
 }
 
-on("overview", ({ overview: { calibration, calibrated, question } }) => {
+function draw({ calibration, calibrated, question }) {
   if (!calibration) return;
   if (!$("speed").matches(":focus, :active")) update($("speed"), { valueAsNumber: calibration.speed_limit });
   $("speed").oninput();
@@ -47,8 +50,9 @@ on("overview", ({ overview: { calibration, calibrated, question } }) => {
   say($("question-text"), question.text);
   reveal($("question-move"), question.seconds);
   list($("answers"), question.answers, String, makeAnswer);
-  $("answers").inert = false;
-});
+}
+
+on("overview", ({ overview }) => draw(overview));
 
 $("speed").oninput = () => say($("speed-text"), percent($("speed").valueAsNumber));
 $("speed").onchange = () => calibrate("limit", { speed_limit: $("speed").valueAsNumber });

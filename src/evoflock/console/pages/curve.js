@@ -15,7 +15,7 @@ on("overview", ({ overview }) => plot(overview.curve));
 on("robot", () => plot([]));
 
 export function drawCurve({ overview, status }) {
-  const [generation, lessons, agreement, fitness] = overview?.curve.at(-1) ?? [];
+  const [generation, lessons, agreement, fitness] = (status.decision && overview?.curve.at(-1)) ?? [];
   say($("agreement"), lessons ? `${percent(agreement)} agreement` : "Learning curve");
   const settled = fitness == null ? "" : `, generation ${generation}`;
   const rest = lessons ? `with ${count(lessons, "lesson")}${settled}` : "It rises as you teach.";

@@ -87,8 +87,9 @@ function drawPage() {
   say($("select-all"), selected.size ? `Clear ${selected.size}` : "Select all");
   for (const id of ["relabel", "delete"]) reveal($(id), pile !== "deleted");
   for (const id of ["restore", "erase"]) reveal($(id), pile === "deleted");
-  for (const id of ["relabel", "delete", "restore"]) update($(id), { disabled: !selected.size });
-  for (const id of ["select-all", "erase"]) update($(id), { disabled: !total });
+  for (const id of ["relabel", "delete"]) update($(id), { disabled: !selected.size });
+  for (const id of ["select-all", "restore", "erase"]) update($(id), { disabled: !total });
+  update($("restore").lastChild, { data: selected.size ? "Restore" : "Restore all" });
   update($("undo"), { disabled: !undos.length });
   reveal($("pager"), total > PAGE);
   say($("range"), `${start / PAGE + 1} of ${Math.ceil(total / PAGE)}`);
@@ -96,27 +97,29 @@ function drawPage() {
   update($("older"), { disabled: start + PAGE >= total });
 }
 
+/** `inverse` gives the request that undoes it, from the ids of the lessons that changed. */
 async function change(request, inverse, verb) {
   const { lessons } = await ask(...request);
-  if (inverse) undos.push(inverse);
+  if (inverse) undos.push(inverse(lessons));
   selected.clear();
   toast(`${verb} ${count(lessons.length, "lesson")}.`);
   await refresh();
 }
 
-const chosen = () => ({ lessons: [...selected.keys()] });
+const chosen = () => (selected.size ? { lessons: [...selected.keys()] } : {}); // none means all the deleted
 const labels = (actionOf) => ({ actions: Object.fromEntries([...selected].map(([id, card]) => [id, actionOf(card)])) });
 
-$("delete").onclick = () => change(["delete", chosen()], ["restore", chosen()], "Deleted");
-$("restore").onclick = () => change(["restore", chosen()], ["delete", chosen()], "Restored");
+$("delete").onclick = () => change(["delete", chosen()], (lessons) => ["restore", { lessons }], "Deleted");
+$("restore").onclick = () => change(["restore", chosen()], (lessons) => ["delete", { lessons }], "Restored");
 $("undo").onclick = () => undos.length && change(undos.pop(), null, "Undid the change to");
 $("relabel").onchange = () => {
   const action = $("relabel").value;
   $("relabel").value = "";
-  change(["relabel", labels(() => action)], ["relabel", labels((card) => card.action)], "Relabelled");
+  const before = labels((card) => card.action);
+  change(["relabel", labels(() => action)], () => ["relabel", before], "Relabelled");
 };
 $("erase").onclick = async () => {
-  const which = selected.size ? chosen() : {};
+  const which = chosen();
   const title = `Erase ${count(selected.size || state.overview.deleted, "deleted lesson")} for good?`;
   const text = "The pictures of those that this robot was taught leave its disk, and the fleet's. This cannot be undone.";
   if (await confirmed(title, text, "Erase")) await change(["erase", which], null, "Erased");

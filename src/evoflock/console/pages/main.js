@@ -15,11 +15,10 @@ import { drawView } from "./view.js";
 const tabs = [...document.querySelectorAll("[data-panel]")];
 let chosenPanel;
 
-function notice(title, text = "", share = null) {
+function notice(title, text = "", busy = false) {
   say($("notice-title"), title);
   say($("notice-text"), text);
-  reveal($("notice-progress"), share !== null);
-  $("notice-progress").value = share ?? 0;
+  reveal($("notice-progress"), busy);
   for (const id of ["notice-add", "notice-certificate"]) reveal($(id), false);
   reveal($("notice"), true);
   for (const part of document.querySelectorAll("main, #guide")) reveal(part, false);
@@ -52,7 +51,7 @@ async function draw() {
   const { status, starting, owner } = state;
   showTrouble(state.trouble || status?.trouble || "");
   reveal($("robot"), status);
-  if (starting) return notice("Getting ready", `${starting[0]}…`, starting[1]);
+  if (starting) return notice("Getting ready", `${starting}…`, true);
   if (!status) {
     notice("No robot is here yet", owner ? "A phone becomes one when it scans a code." : "This link's robot has left.");
     return reveal($("notice-add"), owner);
