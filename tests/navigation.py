@@ -45,7 +45,7 @@ def brain_for(body, task="reach"):
         validation_worlds=30 if body is JACKAL else 100,
         starts=1,
     )
-    generations = 25 if body is JACKAL else 200 if task == "reach" else 60
+    generations = 25 if body is JACKAL else 200 if task == "reach" else 120
     return evolve(
         recipe, Problem([place_for(body)], body, TASKS[task]), generations=generations
     ).brain

@@ -143,5 +143,5 @@ def test_the_example_world_and_body():
 
 
 def test_the_example_fitness_keeps_its_distance():
-    wary = runpy.run_path(EXAMPLES / "nav_fitness.py")["main"](generations=120)
+    wary = runpy.run_path(EXAMPLES / "nav_fitness.py")["main"](generations=80)
     assert wary.reached >= wary.runs / 3
