@@ -100,7 +100,7 @@ def boxes_covering(solid: NDArray[np.bool_], cell: float) -> NDArray[np.float64]
     begins[1:] = (np.diff(left) != 0) | (np.diff(right) != 0) | (np.diff(row) != 1)
     heights = np.diff(np.flatnonzero(begins), append=len(row))
     boxes = np.column_stack([left[begins], row[begins], (right - left)[begins], heights])
-    return np.multiply(boxes, cell, dtype=np.float64)
+    return np.asarray(boxes * cell, np.float64)
 
 
 def turned(poses: ArrayLike, angle: ArrayLike) -> NDArray[np.float64]:
