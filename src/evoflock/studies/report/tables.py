@@ -26,4 +26,4 @@ def figure_cell(found: Estimate | str | None, published: float | None = None) ->
     mean, _, interval = str(found or "").partition(" ")
     interval = interval.strip("()").replace(" to ", " to " if "−" in interval else "–")
     below = [tag("div", tag("small", line)) for line in (interval, note) if line]
-    return tag("td", tag("strong", mean), *below, style="white-space: nowrap")
+    return tag("td", tag("strong", mean), *below, style="white-space: nowrap; vertical-align: top")
