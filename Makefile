@@ -3,19 +3,24 @@ PYTHON ?= python3
 UV_VERSION := 0.14.0
 UV := .uv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)/uv
 
-.PHONY: run test lint
+.PHONY: run test lint pins
 
 run: $(UV)
 	$(UV) run --no-dev evoflock $(ARGS)
 
 test: $(UV)
-	$(UV) run --all-extras pytest $(ARGS)
+	$(UV) run --all-extras pytest --numprocesses 3 $(ARGS)
 
 lint: $(UV)
 	$(UV) run --all-extras ruff check
 	$(UV) run --all-extras ruff format --check
 	$(UV) run --all-extras mypy
 	$(UV) run --all-extras lint-imports
+
+# Prints the newest versions that fit, for the list at the end of pyproject.toml.
+pins: $(UV)
+	@$(UV) pip compile --quiet --no-config --universal --python-version 3.11 --all-extras --group dev \
+		--no-annotate --no-header pyproject.toml | sed 's/.*/    "&",/'
 
 $(UV):
 	$(PYTHON) -m venv .uv
