@@ -1,5 +1,6 @@
 """How fast lessons spread between real hosts, and what the bare protocol costs with 200 robots."""
 
+import sqlite3
 import sys
 import tempfile
 import time
@@ -11,6 +12,7 @@ from harness import options, report
 
 from evoflock.api.fleet import new_fleet
 from evoflock.formats.home import Home
+from evoflock.formats.home.schema import STORE
 from evoflock.learn.frames import FRAME_BYTES
 from evoflock.robot.ledger import Ledger
 from evoflock.robot.memory import Saved
@@ -44,20 +46,26 @@ def status(host):
 
 
 def spreading(processes, lessons):
-    """Time each lesson from the request that teaches it until every host has said it holds it."""
+    """Time each lesson from the request that teaches it until every host has stored it.
+
+    It watches their stores, because asking the hosts would compete with the work being timed.
+    """
     with Hosts() as fleet:
         hosts = [fleet.start(f"home-{number}") for number in range(processes)]
         for host in hosts:
             wait_for(lambda host=host: len(host.get("robots")) == processes)
             host.post("robots/rover/mode", mode="teach")
+        stores = [fleet.enter_context(closing(sqlite3.connect(one.home / STORE))) for one in hosts]
         rng, seconds = np.random.default_rng(0), []
         for lesson in range(lessons):
             time.sleep(rng.uniform(0.3, 0.7))
             began = time.perf_counter()
             action = ("left", "forward", "right")[rng.integers(3)]
-            hosts[lesson % processes].post("robots/rover/drive", action=action)
-            for host in hosts:
-                wait_for(lambda host=host, lesson=lesson: status(host)["lessons"] > lesson)
+            ids = hosts[lesson % processes].post("robots/rover/drive", action=action)["lessons"]
+            for store in stores:
+                while not store.execute("SELECT 1 FROM records WHERE id = ?", ids).fetchall():
+                    assert time.perf_counter() - began < 60, "a lesson never arrived"
+                    time.sleep(0.002)
             seconds.append(time.perf_counter() - began)
     median, slow = 1000 * np.percentile(seconds, [50, 95])
     report(f"a lesson reaches {processes} processes, median", median, "ms")
@@ -123,7 +131,7 @@ if __name__ == "__main__":
     parser.add_argument("--only", choices=["spreading", "catching-up", "protocol"])
     given = parser.parse_args()
     if given.only in (None, "spreading"):
-        spreading(processes=12, lessons=100)
+        spreading(processes=12, lessons=80)
     if given.only in (None, "catching-up"):
         catching_up(given.lessons)
     if given.only in (None, "protocol"):
