@@ -15,7 +15,7 @@ DECISIVE_CODE = (
     *("learn", "robot", "wire", "sim", "navigate", "trials", "formats/worlds"),
     "studies/runs",
 )
-DECISIVE_LIBRARIES = ("numpy", "numba", "scipy", "cmaes")
+DECISIVE_LIBRARIES = ("numpy", "numba", "scipy")
 
 
 class TrialSetting(Teaching, frozen=True, kw_only=True, tag="trial", tag_field="kind"):
