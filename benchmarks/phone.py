@@ -8,7 +8,7 @@ from pathlib import Path
 import harness
 import numpy as np
 
-from evoflock.api.prepare import prepare
+from evoflock.api.preparing import prepare
 from evoflock.console.phone.sources import sources
 from evoflock.trials.plan import Plan
 from evoflock.trials.samples import training_samples

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from evoflock.api.trial import trial
+from evoflock.api.trials import trial
 from evoflock.errors import InputError
 
 SHY = Path(__file__).parents[2] / "examples" / "shy_task.py"

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from evoflock.api.lessons import import_lessons
-from evoflock.api.run import run
+from evoflock.api.running import run
 from evoflock.errors import InputError
 from evoflock.formats.home import Home, read_home
 from evoflock.formats.recordings import write_tub

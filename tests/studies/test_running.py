@@ -7,8 +7,8 @@ import msgspec
 import psutil
 import pytest
 
-from evoflock.api.study import open_study, study
-from evoflock.api.trial import trial
+from evoflock.api.studies import open_study, study
+from evoflock.api.trials import trial
 from evoflock.errors import InputError
 from evoflock.formats.brains import load_brain
 from evoflock.formats.nav_brains import NAV_BRAIN

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evoflock.api.study import copy_study, study
+from evoflock.api.studies import copy_study, study
 from evoflock.errors import InputError
 from evoflock.learn.recipes import recipe_named
 from evoflock.plugins import load_plugin

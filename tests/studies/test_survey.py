@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from evoflock.api.study import study
-from evoflock.api.survey import survey
+from evoflock.api.studies import study
+from evoflock.api.surveys import survey
 from evoflock.errors import InputError
 from evoflock.studies.folder import StudyFolder
 from evoflock.studies.survey.clips import Clip, shuffled

@@ -4,16 +4,64 @@ Each is imported when it is first used, so a program pays only for what it calls
 """
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING
 
-_MODULES = {
-    "learning": ("learn", "score", "predict"),
+if TYPE_CHECKING:
+    from evoflock.api import nav
+    from evoflock.api.diagnosis import doctor
+    from evoflock.api.exporting import export
+    from evoflock.api.fleet import fleet_router, new_fleet, show_fleet
+    from evoflock.api.learning import learn, predict, score
+    from evoflock.api.lessons import erase_lessons, export_lessons, import_lessons, show_lessons
+    from evoflock.api.preparing import prepare
+    from evoflock.api.running import run
+    from evoflock.api.studies import copy_study, open_study, study
+    from evoflock.api.surveys import survey
+    from evoflock.api.trials import trial
+    from evoflock.formats.brains import load_brain
+
+__all__ = [
+    "copy_study",
+    "doctor",
+    "erase_lessons",
+    "export",
+    "export_lessons",
+    "fleet_router",
+    "import_lessons",
+    "learn",
+    "load_brain",
+    "nav",
+    "new_fleet",
+    "open_study",
+    "predict",
+    "prepare",
+    "run",
+    "score",
+    "show_fleet",
+    "show_lessons",
+    "study",
+    "survey",
+    "trial",
+]
+
+_OPERATIONS = {
+    "diagnosis": ("doctor",),
+    "exporting": ("export",),
+    "fleet": ("fleet_router", "new_fleet", "show_fleet"),
+    "learning": ("learn", "load_brain", "predict", "score"),
+    "lessons": ("erase_lessons", "export_lessons", "import_lessons", "show_lessons"),
+    "preparing": ("prepare",),
+    "running": ("run",),
+    "studies": ("copy_study", "open_study", "study"),
+    "surveys": ("survey",),
+    "trials": ("trial",),
 }
-_HOMES = {name: module for module, names in _MODULES.items() for name in names}
-__all__ = list(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+def __getattr__(name: str) -> object:
+    if name == "nav":
+        return importlib.import_module(f"{__name__}.nav")
+    for module, operations in _OPERATIONS.items():
+        if name in operations:
+            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")

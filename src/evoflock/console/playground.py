@@ -97,7 +97,7 @@ class Playground(Stage):
                 done.append(self.live.teacher(robot, done))
                 desk.handle(requests.Drive(action=done[-1], held=True, skill=skill), self._now)
                 yield None
-        desk.robot.let_go()
+        desk.robot.release()
 
     def _advance(self, now: float) -> None:
         if self._moved_at is not None:

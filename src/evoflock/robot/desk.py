@@ -12,13 +12,12 @@ from evoflock.robot import requests
 from evoflock.robot.catalog import Catalog
 from evoflock.robot.chassis import Chassis
 from evoflock.robot.keeper import Keeper
-from evoflock.robot.latch import LatchedRobot
 from evoflock.robot.ledger import Ledger
 from evoflock.robot.memory import Memory, Pack, Saved, Unpack
 from evoflock.robot.power import MotorStatus, Power
 from evoflock.robot.reporter import Reporter
 from evoflock.robot.requests import Done, Fault, Refused, Reply, Request
-from evoflock.robot.robot import Mode, NotNowError
+from evoflock.robot.robot import Mode, NotNowError, Robot
 from evoflock.robot.status import Snapshot
 from evoflock.robot.tuning import Tuning
 
@@ -48,7 +47,7 @@ class Desk:
         ledger = Ledger(identity, simulated=simulated)
         self._memory = Memory(saved, ledger, pack, unpack)
         chosen = recipe_named(recipe or self._memory.settings.recipe)
-        self.robot = LatchedRobot(ledger, chosen, seed=seed, chassis=chassis, epoch=epoch)
+        self.robot = Robot(ledger, chosen, seed=seed, chassis=chassis, epoch=epoch)
         self.name = name
         self.trouble = ""  # a fault of the host's, for the console to show
         self._tuning = Tuning(self.robot, self._memory)
@@ -114,7 +113,6 @@ class Desk:
                 if request.mode is Mode.AUTO:
                     keeper.checkpoint(now, "Tried in auto")
                 robot.set_mode(request.mode, now, alone=request.alone)
-                robot.let_go()
             case requests.Stop():
                 robot.stop()
             case requests.Drive():
@@ -126,7 +124,7 @@ class Desk:
                 lesson = robot.drive(command, now, held=request.held, skill=request.skill)
                 return Done(lessons=[lesson.id] if lesson else [])
             case requests.Release():
-                robot.let_go()
+                robot.release()
             case requests.Click():
                 return Done(lessons=[lesson.id for lesson in robot.click(request.good, now)])
             case requests.NameSkill():

@@ -21,6 +21,7 @@ from evoflock.robot.training import Training
 
 STEP_SECONDS = 0.2  # one short step: 5 cm or 10° for the simulated tank
 HOLD_SECONDS = 0.35  # a held command lapses unless it is renewed within this
+SAME_HOLD_SECONDS = 1.0  # after a longer silence, a held command is a new one
 STALE_SECONDS = 0.4
 UNATTENDED_SECONDS = 2.0
 CLICKER_PAUSE_SECONDS = 1.0
@@ -76,7 +77,8 @@ class Robot:
         self.alone = False
         self.halt: Halt | None = None
         self.frame: Frame | None = None
-        self._seen_at = self._attended_at = -math.inf
+        self.stops = self._stops_at_hold = 0
+        self._seen_at = self._attended_at = self._held_at = -math.inf
         self._command, self._command_until = STILL, -math.inf
         self._next_step_at = -math.inf
         self._preceding: tuple[Action, ...] = ()
@@ -97,6 +99,7 @@ class Robot:
     def set_mode(self, mode: Mode, now: float, *, alone: bool = False) -> None:
         """Unless it may run `alone`, a robot that moves by itself must be attended."""
         self.stop()
+        self.release()
         self.attend(now)
         self.mode, self.alone, self.halt = mode, alone, None
         if self._fault:
@@ -104,9 +107,9 @@ class Robot:
             self.training.restart()
 
     def stop(self) -> None:
-        """Stand still and return to `remote`."""
-        self.mode, self.alone = Mode.REMOTE, False
-        self.release()
+        """Stand still and return to `remote`. A control that is still held must be let go first."""
+        self.mode, self.alone, self._command_until = Mode.REMOTE, False, -math.inf
+        self.stops += 1
         self._next_step_at, self._preceding, self._last_action = -math.inf, (), None
         self._acts.clear()
 
@@ -125,6 +128,8 @@ class Robot:
             raise InputError("Throttle and steering run from −1 to 1.")
         skill = self.skill if skill is None else skill
         check_name("skill", skill)
+        if held:
+            self._hold(now)
         if self.frame is None or self._is_stale(now):
             raise NotNowError("The camera is sending no frames, so the robot stays still.")
         self.attend(now)
@@ -141,7 +146,7 @@ class Robot:
 
     def release(self) -> None:
         """Let go of the controls."""
-        self._command_until = -math.inf
+        self._command_until = self._held_at = -math.inf
 
     def click(self, good: bool, now: float) -> list[Lesson]:
         """Praise or scold what the robot just did by itself. Return the lessons recorded."""
@@ -173,9 +178,8 @@ class Robot:
             self.stop()
             self.halt = Halt.UNATTENDED
         if self.frame is None or self._is_stale(now):
-            self.release()
+            self._command_until, self.halt = -math.inf, Halt.STALE
             self._acts.clear()
-            self.halt = Halt.STALE
             return STILL
         if now < self._command_until - ROUNDING:
             return self._command
@@ -220,6 +224,14 @@ class Robot:
             Halt.UNATTENDED: "I stopped because nobody was watching.",
             Halt.FAULT: f"Learning failed ({self._fault}). Choose a mode to try again.",
         }[self.halt]
+
+    def _hold(self, now: float) -> None:
+        """A stop, whoever gave it, outlasts a control that somebody else is still holding."""
+        if now - self._held_at > SAME_HOLD_SECONDS:
+            self._stops_at_hold = self.stops
+        self._held_at = now
+        if self.stops != self._stops_at_hold:
+            raise NotNowError("The robot was stopped. Let go, and then drive again.")
 
     def _drive_itself(self, frame: Frame, now: float) -> Motion:
         if now >= self._next_step_at - ROUNDING:

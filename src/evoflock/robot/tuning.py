@@ -7,15 +7,14 @@ import msgspec
 from evoflock.learn.actions import Motion
 from evoflock.robot.calibration import Calibration
 from evoflock.robot.interview import Interview, Question
-from evoflock.robot.latch import LatchedRobot
 from evoflock.robot.memory import Memory
 from evoflock.robot.power import MotorStatus, Power
 from evoflock.robot.requests import Calibrate
-from evoflock.robot.robot import NotNowError
+from evoflock.robot.robot import NotNowError, Robot
 
 
 class Tuning:
-    def __init__(self, robot: LatchedRobot, memory: Memory) -> None:
+    def __init__(self, robot: Robot, memory: Memory) -> None:
         self._robot, self._memory = robot, memory
         self.motors: MotorStatus | None = None  # None where there are no real ones
         self._interview: Interview | None = None

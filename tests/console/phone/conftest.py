@@ -6,7 +6,7 @@ import pytest
 from filelock import FileLock
 from PIL import Image
 
-from evoflock.api.prepare import prepare
+from evoflock.api.preparing import prepare
 from evoflock.console.phone import runtime as phone_runtime
 from evoflock.errors import InputError
 from tests import needs

@@ -19,7 +19,7 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """List cameras, ports and addresses, and say what is wrong and what to do."""
-    from evoflock.api.doctor import doctor
+    from evoflock.api.diagnosis import doctor
 
     with progress_bar() as progress:
         result = doctor(camera=camera, motors=motors, bluetooth=bluetooth, progress=progress)

@@ -18,7 +18,7 @@ def prepare(
     as_json: Json = False,
 ) -> None:
     """Fetch what phones need, once. After that, they need no internet."""
-    from evoflock.api.prepare import prepare
+    from evoflock.api.preparing import prepare
 
     with progress_bar() as progress:
         result = prepare(site=site, progress=progress)

@@ -11,7 +11,7 @@ from typer import Option
 from evoflock.cli.output import Json, Seed, progress_bar, show
 
 if TYPE_CHECKING:
-    from evoflock.api.run import Running
+    from evoflock.api.running import Running
 
 app = typer.Typer()
 
@@ -62,7 +62,7 @@ def run(
     """
     with ExitStack() as starting:
         progress = starting.enter_context(progress_bar())
-        from evoflock.api.run import run
+        from evoflock.api.running import run
         from evoflock.console.phone.runtime import readiness
 
         def ready(running: "Running") -> None:

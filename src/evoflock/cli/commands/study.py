@@ -42,7 +42,7 @@ def study(
     """
     if (output is None) == (copy is None):
         raise InputError("Give -o DIR to run the study, or --copy FILE to get its file.")
-    from evoflock.api import study as api
+    from evoflock.api import studies as api
 
     if output is None:
         assert copy
@@ -84,7 +84,7 @@ def survey(
     as_json: Json = False,
 ) -> None:
     """Serve a blind survey, whose scores join DIR/report.html. Ctrl-C stops it."""
-    from evoflock.api.survey import survey
+    from evoflock.api.surveys import survey
 
     with (
         suppress(KeyboardInterrupt),

@@ -37,7 +37,7 @@ def trial(
 
     With no count of demos, corrections or clicks, they get the task's usual course.
     """
-    from evoflock.api.trial import trial
+    from evoflock.api.trials import trial
 
     with progress_bar() as progress:
         result = trial(

@@ -45,8 +45,7 @@ def read_recording(
     `part` takes that fraction of the usable lessons. `mapping` says which action a class folder
     means. With `stops`, standing and reversing in an analogue log are lessons too.
     """
-    if not 0 <= part[0] < part[1] <= 1:
-        raise InputError("A slice A:B needs 0 <= A < B <= 1.")
+    slice_of(0, part)  # refuse a bad one ahead of the decoding
     log = Log(mapping, stops)
     with open_source(path) as source:
         format_name = _read_logs(path, source, log)
@@ -64,6 +63,13 @@ def read_recording(
         reasons = "; ".join(f"{count:,} × {reason}" for reason, count in skipped.items())
         raise InputError(f"{path} ({format_name}) holds no lesson: {reasons or 'it is empty'}.")
     return Recording(format_name, _lessons(usable, part), skipped)
+
+
+def slice_of(count: int, part: tuple[float, float]) -> slice:
+    """Return that fraction of so many lessons. Adjoining parts leave no gap and do not overlap."""
+    if not 0 <= part[0] < part[1] <= 1:
+        raise InputError("A slice A:B needs 0 <= A < B <= 1.")
+    return slice(int(part[0] * count), int(part[1] * count))
 
 
 def _read_logs(path: Path, source: Source, log: Log) -> str:
@@ -122,7 +128,7 @@ def _decode(source: Source, entries: Sequence[Labelled], progress: Progress) -> 
 def _lessons(usable: Sequence[tuple[Labelled, bytes]], part: tuple[float, float]) -> list[Lesson]:
     content = "".join(f"{entry.action} {zlib.crc32(pixels)} " for entry, pixels in usable)
     robot = hashlib.sha256(content.encode()).hexdigest()[:16]
-    start, end = (int(fraction * len(usable)) for fraction in part)
+    chosen = slice_of(len(usable), part)
     return [
         Lesson(
             pixels=pixels,
@@ -133,5 +139,5 @@ def _lessons(usable: Sequence[tuple[Labelled, bytes]], part: tuple[float, float]
             skill=entry.skill,
             time=entry.time,
         ).sealed()
-        for counter, (entry, pixels) in enumerate(usable[start:end], start + 1)
+        for counter, (entry, pixels) in enumerate(usable[chosen], chosen.start + 1)
     ]
