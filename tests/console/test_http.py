@@ -92,8 +92,7 @@ def test_a_viewer_is_shown_that_the_robot_attends_to_the_ball(host):
     host.post("robots/ada/mode", mode="teach")
     for action, y in [("right", -0.2), ("forward", 0), ("left", 0.2)] * 2:
         host.post("arena/move", thing=2, x=0.6, y=y)
-        ticks = host.get("host")["ticks"]
-        wait_for(lambda: host.get("host")["ticks"] > ticks)  # noqa: B023
+        assert host.get("arena")["things"][2]["y"] == pytest.approx(y)
         host.post("robots/ada/drive", action=action)
         host.post("robots/ada/release")
     with viewer(host) as socket:
@@ -105,6 +104,7 @@ def test_a_viewer_is_shown_that_the_robot_attends_to_the_ball(host):
 def test_a_brain_can_be_downloaded_and_loaded(host):
     host.post("robots/ada/mode", mode="teach")
     host.post("robots/ada/drive", action="left")
+    wait_for(lambda: status(host, "ada-2")["lessons"] == status(host)["lessons"])
     brain = host.client.get("robots/ada/brain").content
     refused = host.client.put("robots/ada-2/brain", content=brain[:-9])
     assert (refused.status_code, "damaged" in refused.text) == (400, True)

@@ -56,7 +56,7 @@ def arena_routes(console: Console) -> APIRouter:
             console.find(request.state.grant, console.host.robots[to.thing].desk.name)
         elif not console.visible(request.state.grant):
             require_owner(request)
-        await console.host.call(lambda now: stage.live.move(to.thing, to.x, to.y, to.heading))
+        await console.host.call(lambda now: stage.move(to.thing, to.x, to.y, to.heading, now))
         return as_json({})
 
     @router.post("/shuffle/{name}")

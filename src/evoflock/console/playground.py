@@ -47,7 +47,7 @@ class Playground(Stage):
         self._motions = [STILL] * robots
         self._moved_at: float | None = None
         self._shows: dict[int, tuple[Iterator[None], float]] = {}  # each with its next step's time
-        self._now, self._names = 0.0, [desk.name for desk in desks]
+        self._now, self._desks = 0.0, desks
         self.arena = self._survey()
         for desk, skill in zip(desks, cycle(self.live.skills)):
             if desk.robot.skill == DEFAULT_SKILL and not desk.robot.ledger.journal:
@@ -55,8 +55,7 @@ class Playground(Stage):
 
     def sense(self, desks: Sequence[Desk], now: float) -> None:
         self._advance(now)
-        for index, desk in enumerate(desks):
-            desk.see(self.live.picture(index), now)
+        self._look(now)
         for index, (steps, due) in list(self._shows.items()):
             if desks[index].robot.mode is not Mode.TEACH:
                 del self._shows[index]
@@ -64,7 +63,6 @@ class Playground(Stage):
                 self._now, self._shows[index] = now, (steps, now + STEP_SECONDS - 0.01)
                 if next(steps, True):
                     del self._shows[index]
-        self.arena = self._survey()
 
     def act(self, robot: int, desk: Desk, now: float) -> None:
         motion = desk.tick(now)
@@ -82,8 +80,12 @@ class Playground(Stage):
     def shuffle(self, robot: int, desk: Desk, now: float) -> str:
         """Put a robot in a new spot for the skill being taught, or else for each in turn."""
         skill = self.live.shuffle(robot, desk.robot.skill)
-        desk.see(self.live.picture(robot), now)
+        self._look(now)
         return skill
+
+    def move(self, thing: int, x: float, y: float, heading: float | None, now: float) -> None:
+        self.live.move(thing, x, y, heading)
+        self._look(now)
 
     def show_how(self, robot: int, desk: Desk, now: float) -> None:
         """Let the scripted teacher drive until it is done, or a person takes over."""
@@ -99,11 +101,17 @@ class Playground(Stage):
                 yield None
         desk.robot.release()
 
+    def _look(self, now: float) -> None:
+        """Also after a thing is put down, or a lesson given at once would get the old view."""
+        for index, desk in enumerate(self._desks):
+            desk.see(self.live.picture(index), now)
+        self.arena = self._survey()
+
     def _advance(self, now: float) -> None:
         if self._moved_at is not None:
             self.live.advance(self._motions, min(now - self._moved_at, LONGEST_STEP))
         self._moved_at = now
 
     def _survey(self) -> Arena:
-        live = self.live
-        return Arena(live.area, live.things(), self._names, live.skills, list(self._shows))
+        live, names = self.live, [desk.name for desk in self._desks]
+        return Arena(live.area, live.things(), names, live.skills, list(self._shows))
