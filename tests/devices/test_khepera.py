@@ -31,7 +31,9 @@ def robot():
 @pytest.fixture
 def brain(tmp_path):
     """From `evoflock nav evolve rooms --generations 1800 --seed 1`."""
-    return Path(shutil.copy(Path(__file__).with_name("rooms.brain"), tmp_path))
+    return Path(
+        shutil.copy(Path(__file__).parents[1] / "fixtures/release-0.1/navigation.brain", tmp_path)
+    )
 
 
 def test_an_evolved_brain_drives_round_a_box_to_the_lamp_and_stops(robot, brain, evoflock):

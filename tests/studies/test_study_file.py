@@ -22,7 +22,7 @@ def keys_of(path):
 
 
 @pytest.mark.parametrize(
-    ("name", "runs"), [("road", 30), ("balls", 40), ("clicker", 165), ("navigation", 80)]
+    ("name", "runs"), [("road", 30), ("balls", 40), ("clicker", 190), ("navigation", 80)]
 )
 def test_each_built_in_study_has_the_default_beside_a_published_recipe_and_can_be_copied(
     name, runs, tmp_path

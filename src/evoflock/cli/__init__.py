@@ -19,6 +19,7 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
         app(sys.argv[1:] or ["run", "--sim", "balls"], prog_name="evoflock")
     except (InputError, OSError) as error:

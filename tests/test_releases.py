@@ -1,0 +1,28 @@
+"""Brains that a release wrote must open, and decide as they did then.
+
+Its home, invite and study are opened by the tests of those parts.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from evoflock import api
+
+RELEASE = Path(__file__).parent / "fixtures" / "release-0.1"
+VERDICTS = json.loads((RELEASE / "verdicts.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("recipe", VERDICTS)
+def test_a_camera_brain_decides_as_it_did(recipe):
+    frames = np.asarray(Image.open(RELEASE / "frames.png")).reshape(-1, 50, 80, 3)
+    now = api.load_brain(RELEASE / f"{recipe}.brain").weigh(frames)
+    verdicts = np.column_stack([now.chances, now.steering, now.familiarity])
+    assert verdicts == pytest.approx(np.array(VERDICTS[recipe]), abs=0.005)
+
+
+def test_a_navigation_brain_still_crosses_rooms():
+    assert api.nav.test(RELEASE / "navigation.brain", ["rooms"], runs=100).clean >= 90
