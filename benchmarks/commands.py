@@ -1,4 +1,4 @@
-"""Whole commands, start-up included, on an input of the usual size and on one ten times as large."""
+"""Whole commands, start-up included, on input of the usual size and of ten times that."""
 
 import itertools
 import subprocess
