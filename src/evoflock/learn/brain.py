@@ -62,7 +62,8 @@ class Brain(msgspec.Struct, frozen=True, kw_only=True, eq=False):
         views = np.repeat(frame.reshape(1, ROWS, CELL, COLUMNS, CELL, 3), cells + 1, axis=0)
         rows, columns = np.divmod(np.arange(cells), COLUMNS)
         views[np.arange(cells), rows, :, columns] = np.median(frame[::5, ::5], axis=(0, 1))
-        chances = self.weigh(views.reshape(-1, *frame.shape)).chances
+        batches = np.array_split(views.reshape(-1, *frame.shape), 4)
+        chances = np.concatenate([self.weigh(batch).chances for batch in batches])
         change = np.abs(chances[:cells] - chances[cells]).sum(axis=1)
         scaled: Floats = change / max(float(change.max()), 0.05)
         return scaled.reshape(ROWS, COLUMNS)

@@ -10,7 +10,7 @@ from evoflock.learn.brain import Brain, Verdicts
 from evoflock.learn.lessons import Lesson, frames_of
 from evoflock.progress import Progress, silent
 
-BATCH = 64
+BATCH = 16  # more frames than this overflow the cache
 
 
 def weigh_lessons(brain: Brain, lessons: Sequence[Lesson], progress: Progress = silent) -> Verdicts:

@@ -54,7 +54,7 @@ def pool(maps: Floats) -> Floats:
     """Average [N, channels, height, width] over each cell of the grid."""
     channels, height, width = maps.shape[1:]
     bands = _cells(height, ROWS) @ maps.reshape(-1, height, width)
-    cells: Floats = bands.reshape(-1, width) @ _cells(width, COLUMNS).T
+    cells: Floats = bands.reshape(-1, channels * ROWS, width) @ _cells(width, COLUMNS).T
     return cells.reshape(-1, channels, ROWS, COLUMNS)
 
 

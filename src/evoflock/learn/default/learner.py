@@ -126,9 +126,8 @@ class DefaultLearner(Learner):
         self._assemble()
 
     def _look_at(self, lessons: Sequence[Lesson]) -> None:
-        for lesson in lessons:
-            # One at a time: in a batch, rounding would depend on a lesson's company.
-            self._sights[lesson.id] = Sight(*(part[0] for part in see(frames_of([lesson]))))
+        for lesson, *parts in zip(lessons, *see(frames_of(lessons)), strict=True):
+            self._sights[lesson.id] = Sight(*parts)
 
     def _patch(self, lessons: Sequence[Lesson]) -> None:
         for lesson in lessons:

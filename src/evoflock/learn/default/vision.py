@@ -5,6 +5,7 @@ differences cancel. All hues are treated alike. Stored brains depend on every nu
 """
 
 import hashlib
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,11 @@ _BLUR = np.kron(filters.blur(ROWS, 0.5), filters.blur(COLUMNS, 0.75)).T.copy()
 _BITS = np.frombuffer(hashlib.shake_128(b"sketch").digest(FEATURES * SKETCH), np.uint8) % 2
 _PROJECTION = ((_BITS.reshape(FEATURES, SKETCH) - 0.5) * 2 / SKETCH**0.5).astype(np.float32)
 
+# glibc hands freed memory back to the system, to fault it in again for the next frame, until it has
+# seen a larger block freed. This one is never touched, and makes `see` twice as fast.
+if sys.platform == "linux":
+    np.empty(2**24, np.uint8)
+
 
 class Sight(NamedTuple):
     """Four descriptions of N frames. Only the last three, which are tiny, go into a brain."""
@@ -65,6 +71,7 @@ class Sight(NamedTuple):
 
 
 def see(frames: Frames) -> Sight:
+    """Each frame gets products of its own, so that not even rounding depends on its company."""
     levels = frames.astype(np.float32).reshape(-1, FRAME_BYTES)
     logs = np.log(levels + (BLACK_LEVEL * levels.mean(axis=1, keepdims=True) + 2))
     planes = logs.reshape(-1, HEIGHT * WIDTH, 3).transpose(0, 2, 1)
@@ -89,11 +96,12 @@ def see(frames: Frames) -> Sight:
         _shares(filters.by_direction(*slopes, 8)),
         specks,
     ]
-    blurred = np.concatenate(senses, axis=1).reshape(-1, CELLS) @ _BLUR
-    features = (blurred.reshape(-1, len(_GAINS), CELLS) * _GAINS).reshape(-1, FEATURES)
+    blurred = np.concatenate(senses, axis=1).reshape(-1, len(_GAINS), CELLS) @ _BLUR
+    features = (blurred * _GAINS).reshape(-1, FEATURES)
+    sketch = (features[:, None] @ _PROJECTION)[:, 0]
     colours = [hues.max(axis=(2, 3)), hues[:, :, 2:].max(axis=(2, 3))]
     gist = _gist(ground, tints, lines.mean(axis=1), specks[:, ::3].mean(axis=1))
-    return Sight(features, features @ _PROJECTION, gist, np.concatenate(colours, axis=1))
+    return Sight(features, sketch, gist, np.concatenate(colours, axis=1))
 
 
 def mirrored(features: Floats) -> Floats:

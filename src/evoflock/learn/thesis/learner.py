@@ -143,7 +143,8 @@ class ThesisLearner(Learner):
             pool = self._with_migrants()
             migrants = rng.integers(count, len(pool), 2 * count)
             parents = np.where(rng.random(2 * count) < recipe.migrant_share, migrants, parents)
-        children = recipe.crossover(pool[parents[:count]], pool[parents[count:]], recipe, rng)
+        first, second = pool.take(parents[:count], axis=0), pool.take(parents[count:], axis=0)
+        children = recipe.crossover(first, second, recipe, rng)
         return np.ascontiguousarray(recipe.mutation(children, recipe, rng), np.float32)
 
     def _with_migrants(self) -> Floats:

@@ -14,7 +14,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 from numpy.typing import NDArray
 
@@ -28,11 +27,13 @@ Crossover = Callable[[Floats, Floats, "ThesisRecipe", Generator], Floats]
 Mutation = Callable[[Floats, "ThesisRecipe", Generator], Floats]
 
 Number = TypeVar("Number", bound=np.generic)
+PLACES = 2**17
 
 
 def tournament(fitness: Floats, count: int, recipe: "ThesisRecipe", rng: Generator) -> Ints:
     """Pick each parent as the best of `tournament_size` genomes, drawn with replacement."""
-    entrants = _below(len(fitness), count * recipe.tournament_size, rng).reshape(count, -1)
+    draws = rng.random((count, recipe.tournament_size))  # rng.integers takes longer to start
+    entrants = (draws * len(fitness)).astype(np.intp)
     winners: Ints = entrants[np.arange(count), fitness[entrants].argmin(axis=1)]
     return winners
 
@@ -44,43 +45,34 @@ def uniform_crossover(
     # Choosing by exclusive or is exact, and ten times as fast as np.where on random tosses.
     child, differences = first.view(np.uint32), second.view(np.uint32)
     differences ^= child
-    differences &= _draw(_tosses(first.shape[1]), len(first), rng)
+    differences &= _stretch(_tosses(first.size), first, rng)
     child ^= differences
     return first
 
 
 def uniform_mutation(children: Floats, recipe: "ThesisRecipe", rng: Generator) -> Floats:
     """Move each weight with the chance `mutation_rate`, by a uniform step in ±`mutation_step`."""
-    steps = _steps(children.shape[1], recipe.mutation_rate, recipe.mutation_step)
-    children += _draw(steps, len(children), rng)
+    steps = _steps(children.size, recipe.mutation_rate, recipe.mutation_step)
+    children += _stretch(steps, children, rng)
     return children
 
 
 # Drawing a number for every weight would take longer than scoring the population. So they are
-# drawn once, into a long table, and each child reads a stretch of it from a random place.
+# drawn once, into a long table, and each generation reads a stretch of it from a random place.
 
 
-def _draw(stretches: NDArray[Number], count: int, rng: Generator) -> NDArray[Number]:
-    return stretches[_below(len(stretches), count, rng)]
-
-
-def _below(limit: int, count: int, rng: Generator) -> Ints:
-    return (rng.random(count) * limit).astype(np.intp)  # rng.integers takes longer to start
-
-
-def _table_length(genes: int) -> int:
-    """On a phone, even a view of all the stretches must stay below 2 GB."""
-    return genes + min(2**17, 400_000_000 // genes)
+def _stretch(table: NDArray[Number], like: Floats, rng: Generator) -> NDArray[Number]:
+    start = int(rng.random() * PLACES)
+    return table[start : start + like.size].reshape(like.shape)
 
 
 @lru_cache(maxsize=4)
-def _tosses(genes: int) -> NDArray[np.uint32]:
-    heads = np.random.default_rng(1).random(_table_length(genes)) < 0.5
-    return sliding_window_view(heads * np.uint32(0xFFFFFFFF), genes)
+def _tosses(weights: int) -> NDArray[np.uint32]:
+    heads = np.random.default_rng(1).random(weights + PLACES, np.float32) < 0.5
+    return heads * np.uint32(0xFFFFFFFF)
 
 
 @lru_cache(maxsize=4)
-def _steps(genes: int, rate: float, step: float) -> Floats:
-    rng, count = np.random.default_rng(2), _table_length(genes)
-    steps = np.where(rng.random(count) < rate, rng.uniform(-step, step, count), 0)
-    return sliding_window_view(steps.astype(np.float32), genes)
+def _steps(weights: int, rate: float, step: float) -> Floats:
+    chances, sizes = np.random.default_rng(2).random((2, weights + PLACES), np.float32)
+    return np.where(chances < rate, (2 * sizes - 1) * step, 0).astype(np.float32)

@@ -21,10 +21,24 @@ def call(method, *values):
 to_js([put_back, start, call])
 `;
 
+// Files live in memory here, and half of NumPy's wheel is its own tests, stubs and headers.
+const UNPACK = `
+import io, site, zipfile
+
+def needed(name):
+    return not (name.startswith("numpy/") and ("/tests/" in name or name.endswith((".pyi", ".h", ".a"))))
+
+def unpack(data):
+    with zipfile.ZipFile(io.BytesIO(data.to_bytes())) as archive:
+        archive.extractall(site.getsitepackages()[0], filter(needed, archive.namelist()))
+
+unpack
+`;
+
 /** Unpack wheels and zips, each given as an ArrayBuffer, to where Python imports from. */
 export function install(pyodide, archives) {
-  const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
-  for (const archive of archives) pyodide.unpackArchive(archive, "zip", { extractDir });
+  const unpack = pyodide.runPython(UNPACK);
+  for (const archive of archives) unpack(archive);
 }
 
 /**
