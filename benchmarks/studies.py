@@ -102,7 +102,7 @@ def rewrite_docs(scratch):
 
 
 parser = options(__doc__)
-parser.add_argument("--docs", action="store_true", help="takes about a quarter of an hour")
+parser.add_argument("--docs", action="store_true", help="takes about five minutes")
 parser.add_argument("--keep", type=Path, help="keep the studies here; timings need a new folder")
 chosen = parser.parse_args()
 with tempfile.TemporaryDirectory() as temporary:
