@@ -27,6 +27,7 @@ FINE_FROM, FINE_BY = (
     50,
     500,
 )  # lessons between which the fine senses gain their whole weight
+REPETITIVE_FROM = 4000  # further lessons mostly repeat these, and are weaker evidence
 TIMID_BELOW = 24  # a fit of about this many lessons steers half as hard as it should
 
 
@@ -50,6 +51,7 @@ def fit(lessons: Sequence[Lesson], sights: Sequence[Sight], settings: Settings) 
         blocks[index] = scaling.rows(block)
         yield
     penalty = settings.penalty * max(len(lessons) / 100, 1) ** 0.1
+    penalty *= max(len(lessons) / REPETITIVE_FROM, 1) ** 0.75
 
     held_back, consensus = yield from _cross_validate(blocks, labels, penalty, settings)
     distrust = np.clip((-labels.margins(held_back) - DISTRUST_FROM) / DISTRUST_OVER, 0, 1)
