@@ -1,4 +1,4 @@
-"""Run every benchmark but the soak, one at a time. It takes about 40 minutes on a quiet machine."""
+"""Run every benchmark but the soak, one at a time. It takes about 35 minutes on a quiet machine."""
 
 import subprocess
 import sys

@@ -21,8 +21,9 @@ from tests.hosts import wait_for
 
 PCA9685_AT_POWER_ON = bytes([0x11]).ljust(0xFE, b"\0") + bytes([0x1E, 0])
 HOST = """
-import time
+import signal, time
 from evoflock.devices.motors import open_motors
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
 motors = open_motors("gpio:4,14,17,18")
 while True:
     motors.drive((1, 1))
