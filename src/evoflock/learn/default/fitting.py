@@ -40,15 +40,18 @@ class Network(NamedTuple):
 
 def fit(lessons: Sequence[Lesson], sights: Sequence[Sight], settings: Settings) -> Sliced[Network]:
     """Fit a network to the lessons."""
+    # One array goes back to the system whole; blocks of their own would leave holes among lessons.
+    rows = np.empty((len(lessons), FEATURES + 1), np.float32)
     labelled, blocks = [], []
     for start in range(0, len(lessons), BLOCK):
         labelled.append(Labels.of(lessons[start : start + BLOCK]))
-        blocks.append(np.stack([sight.features for sight in sights[start : start + BLOCK]]))
+        blocks.append(rows[start : start + BLOCK])
+        blocks[-1][:, :FEATURES] = [sight.features for sight in sights[start : start + BLOCK]]
         yield
     labels = Labels.joined(labelled)
-    scaling = yield from _scaling(blocks, settings)
-    for index, block in enumerate(blocks):
-        blocks[index] = scaling.rows(block)
+    scaling = yield from _scaling([block[:, :FEATURES] for block in blocks], settings)
+    for block in blocks:
+        block[:] = scaling.rows(block[:, :FEATURES])
         yield
     penalty = settings.penalty * max(len(lessons) / 100, 1) ** 0.1
     penalty *= max(len(lessons) / REPETITIVE_FROM, 1) ** 0.75
