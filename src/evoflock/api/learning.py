@@ -160,11 +160,10 @@ def _read(
     stops: bool,
     progress: Progress,
 ) -> tuple[list[Lesson], Counter[str]]:
-    mapping = {name: Action.named(action) for name, action in (classes or {}).items()}
     lessons: list[Lesson] = []
     skipped: Counter[str] = Counter()
     for path in paths:
-        source = read_source(path, part=part, mapping=mapping, stops=stops, progress=progress)
+        source = read_source(path, part=part, classes=classes, stops=stops, progress=progress)
         lessons += source.lessons
         skipped.update(source.skipped)
     if not lessons:

@@ -13,7 +13,6 @@ from evoflock.formats.files import Location, paths_of
 from evoflock.formats.home import Home, Resident, default_home, is_home, rescue_home
 from evoflock.formats.recordings import Recording, write_class_folders, write_tub
 from evoflock.formats.sources import read_source
-from evoflock.learn.actions import Action
 from evoflock.learn.lessons import Lesson, check_name
 from evoflock.progress import Progress, silent
 from evoflock.robot.ledger import Change, Ledger
@@ -61,7 +60,7 @@ def show_lessons(
     progress: Progress = silent,
 ) -> Shown:
     """Count the lessons of a recording or a home."""
-    read = _read(Path(source), slice, map, stops, progress)
+    read = read_source(Path(source), part=slice, classes=map, stops=stops, progress=progress)
     return Shown(
         format=read.format,
         lessons=len(read.lessons),
@@ -96,7 +95,9 @@ def import_lessons(
 
         check_task(sim)
     reads = [
-        Recording("", rescue_home(path), {}) if rescue else _read(path, slice, map, stops, progress)
+        Recording("", rescue_home(path), {})
+        if rescue
+        else read_source(path, part=slice, classes=map, stops=stops, progress=progress)
         for path in paths_of(sources)
     ]
     lessons = [lesson for read in reads for lesson in read.lessons]
@@ -140,7 +141,10 @@ def export_lessons(
     """Write lessons into a new folder, as a DonkeyCar `tub` or as class `folders`."""
     if format not in WRITERS:
         raise unknown("format", format, WRITERS)
-    lessons = _of_skill(_read(Path(source), slice, map, stops, progress).lessons, skill)
+    lessons = _of_skill(
+        read_source(Path(source), part=slice, classes=map, stops=stops, progress=progress).lessons,
+        skill,
+    )
     written = WRITERS[format](lessons, Path(output))
     return Exported(str(output), written, len(lessons) - written)
 
@@ -171,17 +175,6 @@ def erase_lessons(
         changes = {ledger.robot: memory.changes() for ledger, memory in robots}
         store.write({robot: saved for robot, saved in changes.items() if saved})
     return Erased(erased, len(lessons) - erased)
-
-
-def _read(
-    path: Path,
-    part: tuple[float, float],
-    classes: Mapping[str, str] | None,
-    stops: bool,
-    progress: Progress,
-) -> Recording:
-    mapping = {name: Action.named(action) for name, action in (classes or {}).items()}
-    return read_source(path, part=part, mapping=mapping, stops=stops, progress=progress)
 
 
 def _recall(store: Home, resident: Resident) -> tuple[Ledger, Memory]:

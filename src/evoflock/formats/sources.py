@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from types import MappingProxyType
 
 from evoflock.formats.home import is_home, read_home
 from evoflock.formats.recordings import Recording, read_recording
@@ -15,11 +14,12 @@ def read_source(
     path: Path,
     *,
     part: tuple[float, float] = (0, 1),
-    mapping: Mapping[str, Action] = MappingProxyType({}),
+    classes: Mapping[str, str] | None = None,
     stops: bool = False,
     progress: Progress = silent,
 ) -> Recording:
-    """Read either kind. The options are those of `read_recording`."""
+    """Read either kind. It is `read_recording`, with each class's action given by name."""
+    mapping = {name: Action.named(action) for name, action in (classes or {}).items()}
     if not is_home(path):
         return read_recording(path, part=part, mapping=mapping, stops=stops, progress=progress)
     lessons = read_home(path)

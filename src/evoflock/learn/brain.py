@@ -11,6 +11,7 @@ from evoflock.learn.arrays import Bytes, Floats
 from evoflock.learn.frames import CELL, COLUMNS, ROWS, Frame, Frames, squeeze
 
 FAMILIAR = 0.5  # below this, a view is unlike all that was taught
+TURNS = np.array([action.steering for action in ACTIONS], np.float32)
 
 
 class Verdicts(NamedTuple):

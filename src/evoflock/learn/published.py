@@ -1,21 +1,17 @@
 """What the published recipes have in common."""
 
-import numpy as np
-
 from evoflock.errors import InputError
-from evoflock.learn.actions import ACTIONS
 from evoflock.learn.arrays import Floats
-from evoflock.learn.brain import Verdicts
+from evoflock.learn.brain import TURNS, Verdicts
 from evoflock.learn.learner import Recipe
 
 FRAMES_A_SLICE = 32
 MAX_CURVE_POINTS = 10_000
-_STEERING = np.array([action.steering for action in ACTIONS], np.float32)
 
 
 def verdicts_from(chances: Floats) -> Verdicts:
     """Complete [N, 5] chances, for a brain with no measure of familiarity: it never asks."""
-    steering = (chances * _STEERING).sum(axis=1)
+    steering = (chances * TURNS).sum(axis=1)
     always = steering * 0 + 1
     return Verdicts(chances, steering, familiarity=always, closeness=always)
 

@@ -9,7 +9,7 @@ import msgspec
 from evoflock.errors import InputError
 from evoflock.learn.actions import Action
 from evoflock.learn.lessons import Lesson
-from evoflock.robot.ledger import Change
+from evoflock.robot.ledger import Change, subject_of
 from evoflock.robot.requests import Card, LessonPage, ListLessons, Pile
 from evoflock.robot.training import Training
 
@@ -31,7 +31,7 @@ class Catalog:
     def catch_up(self) -> None:
         news, self._read = self._ledger.journal[self._read :], len(self._ledger.journal)
         for record in news:
-            self._file(record.id if isinstance(record, Lesson) else record.lesson)
+            self._file(subject_of(record))
 
     def doubted(self) -> set[str]:
         return self.kept.keys() & self._training.learner.doubts

@@ -48,6 +48,11 @@ class Amendment(msgspec.Struct, frozen=True, kw_only=True, tag="amendment"):
 Record = Lesson | Amendment
 
 
+def subject_of(record: Record) -> str:
+    """Return the id of the lesson that a record is, or that it amends."""
+    return record.id if isinstance(record, Lesson) else record.lesson
+
+
 class Ledger:
     def __init__(self, robot: str, *, simulated: bool) -> None:
         self.robot = robot
@@ -97,16 +102,14 @@ class Ledger:
         Any member of a fleet can claim to be this robot. So an erasure that arrives this way
         only removes a lesson of its own, which can be overruled, and leaves it the pixels.
         """
-        key = record.id
+        key, subject = record.id, subject_of(record)
         if key in self._places:
             return False
         if isinstance(record, Lesson):
             if record.simulated != self.simulated:
                 raise InputError("Simulated and real lessons are kept apart.")
-            subject = key
             self.lessons[subject] = record
         else:
-            subject = record.lesson
             bisect.insort(self.amendments.setdefault(subject, []), record, key=_precedence)
             if record.change is Change.ERASE:
                 self._erasures[subject, record.robot] = record

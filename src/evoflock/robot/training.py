@@ -6,7 +6,7 @@ from evoflock.learn.brain import Brain
 from evoflock.learn.layers import layered
 from evoflock.learn.learner import Recipe
 from evoflock.learn.lessons import Lesson
-from evoflock.robot.ledger import Ledger
+from evoflock.robot.ledger import Ledger, subject_of
 
 RECORDS_A_SLICE = 500
 
@@ -90,7 +90,7 @@ class Training:
         news = self.ledger.journal[self._read : self._read + RECORDS_A_SLICE]
         self._read += len(news)
         added, dropped = [], []
-        for subject in dict.fromkeys(r.id if isinstance(r, Lesson) else r.lesson for r in news):
+        for subject in dict.fromkeys(map(subject_of, news)):
             wanted = self.counts(subject)
             if wanted == self.live.get(subject):
                 continue

@@ -8,7 +8,7 @@ import numpy as np
 
 from evoflock.learn.actions import ACTIONS, Action
 from evoflock.learn.arrays import Floats, require_shape
-from evoflock.learn.brain import Brain, Verdicts, softmax
+from evoflock.learn.brain import TURNS, Brain, Verdicts, softmax
 from evoflock.learn.default.vision import COLOURS, FEATURES, GIST_TOLERANCES, SKETCH, Sight, see
 from evoflock.learn.frames import Frames
 
@@ -21,7 +21,6 @@ COLOUR_LEEWAY = 0.02  # the squared difference in colours that costs an expert a
 COMPROMISE = 0.85  # the share of the lesser turn's score that goes to `forward`
 RELUCTANCE = 0.5  # taken off the score of a turn that would undo the last one
 LARGEST = 1e6  # keeps every sum and square of a brain's numbers finite
-_TURNS = np.array([action.steering for action in ACTIONS], np.float32)
 _AHEAD = np.array([action is Action.FORWARD for action in ACTIONS], np.float32)
 
 
@@ -121,7 +120,7 @@ def _steadied(scores: Floats, preceding: Sequence[Action]) -> Floats:
     # A linear fit slights the action that lies between two others, so being torn counts for it.
     torn = np.maximum(np.minimum(scores[:, Action.LEFT.column], scores[:, Action.RIGHT.column]), 0)
     last_turn = preceding[-1].steering if preceding else 0.0
-    undoing = (_TURNS * last_turn < 0).astype(np.float32)
+    undoing = (TURNS * last_turn < 0).astype(np.float32)
     steadied: Floats = scores + COMPROMISE * torn[:, None] * _AHEAD - RELUCTANCE * undoing
     return steadied
 

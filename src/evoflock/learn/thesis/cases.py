@@ -10,6 +10,7 @@ from evoflock.learn.actions import ACTIONS, Action
 from evoflock.learn.arrays import Floats, Ints
 from evoflock.learn.lessons import Kind, Lesson, frames_of
 from evoflock.learn.published import FRAMES_A_SLICE
+from evoflock.learn.scoring import taught_columns
 from evoflock.learn.thesis.population import as_columns
 from evoflock.learn.thesis.vision import LIBRARY_SIZE, ColourVision, RoadVision
 
@@ -62,7 +63,7 @@ class Cases:
         count = min(len(self.unseen), FRAMES_A_SLICE, room or BATCH)
         lessons = [self.unseen.popleft() for _ in range(count)]
         columns = as_columns(self.vision.see(frames_of(lessons)), colours=not self._on_road)
-        taught = np.array([lesson.action.column for lesson in lessons], np.intp)
+        taught = taught_columns(lessons)
         if room:
             last = self.batches.pop()
             columns, taught = np.hstack([last.columns, columns]), np.hstack([last.taught, taught])
