@@ -1,5 +1,6 @@
 // The rear camera, as RGBA pictures that are small enough for Python to squeeze quickly.
 
+import { CanvasReader } from "./canvas.mjs";
 import { release } from "./memory.mjs";
 
 const RGBA = { format: "RGBA" };
@@ -16,7 +17,7 @@ export class Camera {
   onchange = () => {};
   spare = null; // a picture's bytes, to be filled again: a worker holds on to hundreds that it was sent
   #video;
-  #context = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
+  #canvas;
   #arrivedAt = null; // of a picture that has not been grabbed yet
   #onArrival = () => {};
   #request;
@@ -87,14 +88,8 @@ export class Camera {
     }
   }
 
-  /** Chromium keeps up to 250 MB of the frames that are drawn, whether by a bitmap, directly or by WebGL. */
-  async #draw() {
-    const bitmap = await createImageBitmap(this.#video);
-    const [{ width, height }, { canvas }] = [bitmap, this.#context];
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    this.#context.drawImage(bitmap, 0, 0);
-    bitmap.close();
-    const { data } = this.#context.getImageData(0, 0, width, height);
+  #draw() {
+    const { data, width } = (this.#canvas ??= new CanvasReader()).read(this.#video);
     const rgba = this.#bytes(data.length);
     rgba.set(data);
     release(data.buffer);
