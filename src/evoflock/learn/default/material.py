@@ -10,7 +10,7 @@ from evoflock.learn.default import made_up
 from evoflock.learn.default.marks import glimpses_of
 from evoflock.learn.default.rows import BLOCK, Sliced, pause
 from evoflock.learn.default.views import VIEWS_A_BLOCK, Levels, as_levels
-from evoflock.learn.default.vision import Sight, see
+from evoflock.learn.default.vision import FEATURES, Sight, see
 from evoflock.learn.frames import Frames
 from evoflock.learn.lessons import FramesOf, Lesson
 
@@ -36,11 +36,12 @@ class SightCache:
     def __init__(self) -> None:
         self._glimpses: dict[str, Floats] = {}  # by lesson
         self._views: dict[Hashable, Levels] = {}  # by lesson, or by what a made-up one depends on
+        self._vacant: dict[Hashable, Levels] = {}  # rows of blocks, for views still to be seen
 
     def look_at(self, lessons: Sequence[Lesson], frames: Frames) -> Sight:
         sight, ids = see(frames), [lesson.id for lesson in lessons]
         self._glimpses.update(zip(ids, glimpses_of(sight), strict=True))
-        self._views.update(zip(ids, as_levels(sight.features), strict=True))
+        self._keep(ids, sight)
         return sight
 
     def unseen(self, lessons: Sequence[Lesson]) -> list[Lesson]:
@@ -60,6 +61,7 @@ class SightCache:
         keys = [*ids, *by_key]
         self._glimpses = {key: self._glimpses[key] for key in ids if key in self._glimpses}
         self._views = {key: self._views[key] for key in keys if key in self._views}
+        blocks = yield from self._in_blocks(keys)
         unseen = self.unseen(lessons)
         for part, frames in _in_slices(unseen, frames_of):
             yield
@@ -68,7 +70,7 @@ class SightCache:
         for part, frames in _in_slices([by_key[key].lesson for key in new], frames_of):
             yield
             views = made_up.render([by_key[key] for key in new[part]], frames, always_rolling=rolls)
-            self._views.update(zip(new[part], as_levels(see(views).features), strict=True))
+            self._keep(new[part], see(views))
         turned = []
         for _, frames in _in_slices(lessons[:: -(-len(lessons) // TURNED_OVER)], frames_of):
             yield
@@ -77,21 +79,30 @@ class SightCache:
             lessons,
             np.array([self._glimpses[key] for key in ids]),
             rolls,
-            (yield from self._in_blocks(keys)),
+            blocks,
             sources,
             made_up.drift(variants),
             np.concatenate(turned),
         )
 
     def _in_blocks(self, keys: Sequence[Hashable]) -> Sliced[list[Levels]]:
-        """The cache keeps each view as a row of its new block, so that there is no second copy."""
-        blocks = []
+        """Give each view a row, as its only copy. A browser never gives freed memory back."""
+        blocks, self._vacant = [], {}
         for start in range(0, len(keys), VIEWS_A_BLOCK):
             some = keys[start : start + VIEWS_A_BLOCK]
-            blocks.append(np.array([self._views[key] for key in some]))
-            self._views.update(zip(some, blocks[-1], strict=True))
+            blocks.append(np.empty((len(some), FEATURES), np.int16))
+            for key, row in zip(some, blocks[-1], strict=True):
+                if key in self._views:
+                    row[:], self._views[key] = self._views[key], row
+                else:
+                    self._vacant[key] = row
             yield from pause(start, VIEWS_A_BLOCK, 2 * BLOCK)
         return blocks
+
+    def _keep(self, keys: Sequence[Hashable], sight: Sight) -> None:
+        for key, view in zip(keys, as_levels(sight.features), strict=True):
+            self._views[key] = self._vacant.pop(key, view)
+            self._views[key][:] = view
 
 
 def _in_slices(lessons: Sequence[Lesson], frames_of: FramesOf) -> Iterator[tuple[slice, Frames]]:
