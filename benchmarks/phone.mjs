@@ -12,7 +12,7 @@ const course = pyodide.runPython("sys.path.append('/benchmarks'); import phone_c
 let writing = false;
 const ignore = () => {};
 const outlets = { host: ignore, board: ignore, rest: ignore, screen: ignore, store: () => (writing = true) };
-const call = await startRobot(pyodide, { stored: [], name: "phone", terms: {}, clock: course.clock, outlets });
+const call = await startRobot(pyodide, { others: [], records: () => [], name: "phone", terms: {}, clock: course.clock, outlets });
 
 function robot(...values) {
   const result = call(...values);

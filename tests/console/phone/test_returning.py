@@ -14,8 +14,7 @@ from tests.scenes import chase_lessons, lesson_file
 JOIN = """async () => {
     const { name, token } = await (await import("/phone/admission.mjs")).join("phone");
     const store = await (await import("/phone/store.mjs")).Store.open();
-    const stored = [];
-    for await (const [key, bytes] of await store.entries()) stored.push([key, [...bytes]]);
+    const stored = (await store.others()).map(([key, bytes]) => [key, [...bytes]]);
     return { name, token, stored };
 }"""
 

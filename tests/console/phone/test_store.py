@@ -2,14 +2,14 @@
 
 from evoflock.console.phone.briefing import PAGE
 
-WRITE_AND_READ = """async (count) => {
+WRITE_AND_READ = """async ([keys, first]) => {
     const store = await (await import("/store.mjs")).Store.open();
-    const entry = (_, place) => [`record/${10_000 + place}`, Uint16Array.of(place)];
-    await store.write(Array.from({ length: count }, entry).reverse());
-    const read = [];
-    for await (const [key, [place]] of await store.entries()) read.push([key, place]);
-    return read;
+    await store.write(keys.map((key) => [key, new TextEncoder().encode(key)]).reverse());
+    const read = await store.others();
+    for await (const entry of store.records(first)) read.push(entry);
+    return read.map(([key, bytes]) => [key, new TextDecoder().decode(bytes)]);
 }"""
+OTHERS = ["blob/settings", "identity", "index/0", "tuning"]
 
 
 def test_a_store_of_many_pages_is_read_whole_and_in_order(browser):
@@ -18,6 +18,7 @@ def test_a_store_of_many_pages_is_read_whole_and_in_order(browser):
         context.route("**/store.mjs", lambda route: route.fulfill(path=PAGE / "store.mjs"))
         page = context.new_page()
         page.goto("http://127.0.0.1/")  # which the routes answer, with no socket
-        for count in (0, 200, 1601):
-            expected = [[f"record/{10_000 + place}", place] for place in range(count)]
-            assert page.evaluate(WRITE_AND_READ, count) == expected
+        for count, first in ((0, 0), (200, 0), (601, 0), (601, 201), (601, 601)):
+            records = [f"record/{number:010}" for number in range(count)]
+            read = page.evaluate(WRITE_AND_READ, [OTHERS + records, f"record/{first:010}"])
+            assert read == [[key, key] for key in OTHERS + records[first:]]

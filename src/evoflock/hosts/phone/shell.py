@@ -10,8 +10,10 @@ import msgspec
 import numpy as np
 
 from evoflock.backends import Chassis, Observation
+from evoflock.errors import StorageError
 from evoflock.hosts.phone.backend import MotorLink, PhoneBackend
 from evoflock.hosts.phone.browser_store import BrowserStore, Writes
+from evoflock.hosts.phone.mirror import SPOILED
 from evoflock.hosts.phone.motors import HostMotors, OneWayLink
 from evoflock.hosts.session import Respond, Session
 from evoflock.learn.recipes import recipe_named
@@ -41,7 +43,7 @@ _LINKS: dict[str, Callable[[], MotorLink | None]] = {
     "host": HostMotors,
 }
 Outlet = Literal["host", "hang-up", "port", "board", "rest", "store", "screen"]
-Effect = tuple[Outlet, bytes | Writes | dict[str, object] | tuple[int, str | bytes]]
+Effect = tuple[Outlet, bytes | Writes | dict[str, object] | tuple[int, bytes]]
 
 
 class PhoneShell(ABC):
@@ -128,6 +130,10 @@ class PhoneShell(ABC):
         self.stop(now)
 
     def written(self, now: float, succeeded: bool) -> None:
+        if succeeded:
+            self._store.written()
+            if self._store.mirror.outdated:  # the next start is the quicker for its index
+                self._session.writes.after_write(lambda trouble: None)
         self._session.writes.finish("" if succeeded else _FULL, now)
         self._write(now)
 
@@ -149,6 +155,8 @@ class PhoneShell(ABC):
 
     def _step(self, now: float) -> None:
         """Drive, store and share."""
+        if self._store.mirror.is_spoiled and self._session.writes.idle:
+            raise StorageError(SPOILED)  # only a new start can copy it again
         self._working_since = None
         self._session.tick(now)
         self._write(now)

@@ -6,7 +6,12 @@ from evoflock.hosts.phone.phone import Phone
 from evoflock.hosts.phone.browser_store import BrowserStore
 from evoflock.hosts.phone.standalone import StandalonePhone
 
-store = BrowserStore()
+def open_store(file):
+    global store
+    store = BrowserStore(file)
+
+def first_needed():
+    return store.first_needed()
 
 def put_back(key, value):
     store.put_back(key, value.to_bytes())
@@ -20,7 +25,7 @@ def call(method, *values):
     plain = (value.to_bytes() if isinstance(value, JsBuffer) else value for value in values)
     return to_js([getattr(phone, method)(*plain), phone.effects()])
 
-to_js([put_back, start, call])
+to_js([open_store, put_back, first_needed, start, call])
 `;
 
 const RESEED = "import random, numpy.random; random.seed(); numpy.random.seed()";
@@ -81,12 +86,15 @@ export function snapshotOf(pyodide) {
 }
 
 /**
- * Start a robot of hosts/phone on what was `stored`. Return a function that calls one of
- * its methods with the time, hands each effect to that one of the `outlets`, and returns its result.
+ * Start a robot of hosts/phone on what was stored: the `others`, and the `records` from a key on.
+ * Return a function that calls one of its methods with the time, hands each effect to that one of
+ * the `outlets`, and returns its result.
  */
-export async function startRobot(pyodide, { hosted = true, stored, name, terms, clock, outlets }) {
-  const [putBack, start, call] = pyodide.runPython(BRIDGE);
-  for await (const [key, value] of stored) putBack(key, value);
+export async function startRobot(pyodide, { hosted = true, others, records, mirrorFile, name, terms, clock, outlets }) {
+  const [openStore, putBack, firstNeeded, start, call] = pyodide.runPython(BRIDGE);
+  openStore(mirrorFile);
+  for (const [key, value] of others.splice(0)) putBack(key, value);
+  for await (const [key, value] of records(firstNeeded())) putBack(key, value);
   start(hosted, outlets.board, name, JSON.stringify(terms), Date.now() / 1000 - clock());
   return (method, ...values) => {
     const [result, effects] = call(method, clock(), ...values);

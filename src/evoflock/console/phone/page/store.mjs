@@ -1,7 +1,7 @@
 // Keys and bytes in IndexedDB.
 
 const PAGE = 200; // values read at once, so that a large store is never in memory twice
-const PAGES_AHEAD = 6; // that the browser reads while Python loads, or takes in a page
+const [RECORDS, AFTER_RECORDS] = ["record/", "record0"]; // their keys lie between these
 
 const finished = (request) =>
   new Promise((resolve, reject) => {
@@ -20,18 +20,20 @@ export class Store {
     return store;
   }
 
-  /** Begin to read. Return an async iterator of each [key, bytes], in the order of the keys. */
-  async entries() {
-    const keys = await finished(this.#shelf().getAllKeys());
-    const read = (at) => at < keys.length && finished(this.#shelf().getAll(IDBKeyRange.lowerBound(keys[at]), PAGE));
-    const pages = Array.from({ length: PAGES_AHEAD }, (_, page) => read(page * PAGE));
-    return (async function* () {
-      for (let at = 0; at < keys.length; at += PAGE) {
-        const values = await pages.shift();
-        pages.push(read(at + PAGES_AHEAD * PAGE));
-        yield* values.map((value, place) => [keys[at + place], value]);
-      }
-    })();
+  /** Return each [key, bytes] but those of the records. */
+  async others() {
+    const ranges = [IDBKeyRange.upperBound(RECORDS), IDBKeyRange.lowerBound(AFTER_RECORDS)];
+    return (await Promise.all(ranges.map((range) => this.#read(range)))).flat();
+  }
+
+  /** Yield the [key, bytes] of each record from that key on, in order. */
+  async *records(first) {
+    const read = (key, after) => this.#read(IDBKeyRange.bound(key, AFTER_RECORDS, after), PAGE);
+    for (let next = read(first, false); next; ) {
+      const page = await next;
+      next = page.length === PAGE && read(page.at(-1)[0], true); // while Python takes these in
+      yield* page;
+    }
   }
 
   /** Return the robot's id. A new phone makes one, which it needs before its Python can start. */
@@ -52,6 +54,12 @@ export class Store {
       else shelf.delete(key);
     }
     await finished(transaction);
+  }
+
+  async #read(range, most) {
+    const shelf = this.#shelf();
+    const [keys, values] = await Promise.all([shelf.getAllKeys(range, most), shelf.getAll(range, most)].map(finished));
+    return keys.map((key, place) => [key, values[place]]);
   }
 
   #shelf() {

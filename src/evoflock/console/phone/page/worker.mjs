@@ -2,6 +2,7 @@
 
 import { loadPython } from "./download.mjs";
 import { hostLink } from "./host.mjs";
+import { openMirrorFile } from "./mirror.mjs";
 import { portLink } from "./ports.mjs";
 import { startRobot } from "./python.mjs";
 import { Store } from "./store.mjs";
@@ -57,7 +58,8 @@ async function look() {
 /** With no `token` there is no host. */
 async function run({ token, name, terms }) {
   const store = await Store.open();
-  const [stored, pyodide] = await Promise.all([store.entries(), python]);
+  const [others, mirrorFile, pyodide] = await Promise.all([store.others(), openMirrorFile(), python]);
+  const records = (first) => store.records(first);
   const call = (...values) => robot(...values);
   link = token ? hostLink(token, call) : portLink(call);
   const outlets = {
@@ -67,7 +69,7 @@ async function run({ token, name, terms }) {
     screen: tell("screen"),
     store: (entries) => store.write(entries).then(() => robot("written", true), () => robot("written", false)),
   };
-  robot = await startRobot(pyodide, { hosted: Boolean(token), stored, name, terms, clock, outlets });
+  robot = await startRobot(pyodide, { hosted: Boolean(token), others, records, mirrorFile, name, terms, clock, outlets });
   link.begin();
   for (let due = clock(); ; ticks++) {
     due = Math.max(due + TICK_SECONDS, clock());
