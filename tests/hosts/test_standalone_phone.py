@@ -50,7 +50,8 @@ class Alone:
             self.call("work")
 
     def say(self, port, kind, **fields):
-        self.call("from_console", port, json.dumps({"type": kind, "heard": self.now} | fields))
+        message = {"type": kind, "heard": self.now} | fields
+        self.call("from_console", port, json.dumps(message).encode())
 
     def ask(self, verb, robot=None, **body):
         robot = self.phone.id if robot is None else robot

@@ -56,7 +56,7 @@ Control = requests.Drive | requests.Release | requests.SetMode | requests.Click
 Told = Control | requests.Stop | Drawn | Watch | TakeWheel | ShowHow | SetAllModes
 
 
-def decode(text: str, kinds: Any = Told) -> tuple[Any, float | None]:
+def decode(text: str | bytes, kinds: Any = Told) -> tuple[Any, float | None]:
     """Return a viewer's message, and the `clock` that it had heard. Raises ValueError."""
     fields = msgspec.json.decode(text, type=dict[str, Any])
     heard = msgspec.convert(fields.pop("heard", None), float | None)

@@ -49,7 +49,7 @@ class Viewable(Protocol):
 
 
 class PortViewer(BaseViewer[Viewable]):
-    def __init__(self, phone: Viewable, send: Callable[[str], None], *, own: bool) -> None:
+    def __init__(self, phone: Viewable, send: Callable[[bytes], None], *, own: bool) -> None:
         """The phone's `own` screen gives the wheel up to any other page that comes."""
         super().__init__(phone.id, phone.wheels, phone.minders)
         self._phone, self._send, self._is_own = phone, send, own
@@ -61,7 +61,7 @@ class PortViewer(BaseViewer[Viewable]):
         if isinstance(driver, PortViewer) and driver._is_own:
             self._wheels[phone.id] = self
 
-    def receive(self, now: float, text: str) -> None:
+    def receive(self, now: float, text: bytes) -> None:
         self._now = now
         try:
             message, heard = live.decode(text, live.Told | Call)
@@ -94,7 +94,7 @@ class PortViewer(BaseViewer[Viewable]):
         self._let_go()
 
     def tell(self, message: msgspec.Struct) -> None:
-        self._send(msgspec.json.encode(message).decode())
+        self._send(msgspec.json.encode(message))
 
     def _visible(self) -> dict[str, Viewable]:
         return {self._id: self._phone}

@@ -46,7 +46,7 @@ class StandalonePhone(PhoneShell):
     def open_console(self, now: float, port: int, own: bool) -> None:
         self._viewers[port] = PortViewer(self, partial(self._post, port), own=own)
 
-    def from_console(self, now: float, port: int, text: str) -> None:
+    def from_console(self, now: float, port: int, text: bytes) -> None:
         self._viewers[port].receive(now, text)
 
     def close_console(self, now: float, port: int) -> None:
@@ -115,5 +115,5 @@ class StandalonePhone(PhoneShell):
         for port in known or self._peers:
             self._post(port, pack_message(message))
 
-    def _post(self, port: int, data: str | bytes) -> None:
+    def _post(self, port: int, data: bytes) -> None:
         self._effects.append(("port", (port, data)))

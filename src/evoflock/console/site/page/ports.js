@@ -15,6 +15,11 @@ async function callFor(path, { method, body }) {
 const responseOf = ({ status, reply }) =>
   new Response(reply.type === "file" ? bytesOf(reply.data) : JSON.stringify(reply), { status });
 
+function post(port, text) {
+  const bytes = new TextEncoder().encode(text);
+  port.postMessage(bytes, [bytes.buffer]);
+}
+
 /** `openPort` returns a new port to the robot, or null while there is no way to it. */
 export function portTransport(openPort) {
   const calls = new Map(); // that wait for their answer, by number
@@ -23,7 +28,7 @@ export function portTransport(openPort) {
 
   function open() {
     const own = (port = openPort());
-    const socket = { readyState: own ? WebSocket.OPEN : WebSocket.CLOSED, send: (text) => own.postMessage(text) };
+    const socket = { readyState: own ? WebSocket.OPEN : WebSocket.CLOSED, send: (text) => post(own, text) };
     socket.close = () => {
       if (socket.readyState === WebSocket.CLOSED) return;
       socket.readyState = WebSocket.CLOSED;
@@ -35,9 +40,10 @@ export function portTransport(openPort) {
     if (!own) return socket;
     own.onmessage = ({ data }) => {
       if (data === null) return socket.onclose();
-      const message = JSON.parse(data);
+      const text = new TextDecoder().decode(data);
+      const message = JSON.parse(text);
       if (message.type === "answer") calls.get(message.number)?.resolve(responseOf(message));
-      else socket.onmessage({ data });
+      else socket.onmessage({ data: text });
     };
     return socket;
   }
@@ -48,7 +54,7 @@ export function portTransport(openPort) {
     return new Promise((resolve, reject) => {
       calls.set(number, { resolve, reject });
       options.signal?.addEventListener("abort", reject);
-      port.postMessage(JSON.stringify({ type: "call", number, ...call }));
+      post(port, JSON.stringify({ type: "call", number, ...call }));
     }).finally(() => calls.delete(number));
   }
 

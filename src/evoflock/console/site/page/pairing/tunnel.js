@@ -15,7 +15,7 @@ export class Tunnel {
       if (opens) return this.#attach(number, openConsole());
       if (number !== this.#number) return;
       if (closes) this.#close();
-      else this.#port?.postMessage(new TextDecoder().decode(body));
+      else this.#port?.postMessage(body, [body.buffer]);
     });
   }
 
@@ -33,8 +33,7 @@ export class Tunnel {
     [this.#number, this.#port] = [number, port];
     port.onmessage = ({ data }) => {
       if (data === null) return this.#close();
-      const body = new TextEncoder().encode(data);
-      this.#link[body.length < URGENT_BYTES ? "urgent" : "bulk"].send({ kind: "console", number }, body);
+      this.#link[data.length < URGENT_BYTES ? "urgent" : "bulk"].send({ kind: "console", number }, data);
     };
   }
 
