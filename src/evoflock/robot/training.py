@@ -137,7 +137,8 @@ class Training:
     @property
     def brain(self) -> Brain | None:
         """The base, with what has been learned since laid over it."""
-        under, over, own = self._stand_in or self.base, self.learner.brain, self._sampler.envelope
+        under, over = self._stand_in or self.base, self.learner.brain
+        own = self._sampler.envelope if over else None  # it reads pictures, so only when needed
         if (under, over, own) != self._parts:  # brains and envelopes compare by identity
             muted = self.choices.muted_robots
             peers = [one.envelope for key, one in sorted(self.offers.items()) if key not in muted]
@@ -168,8 +169,8 @@ class Training:
 
     def offer(self) -> Brain | None:
         """Return what peers may have in place of its lessons: the same object until it changes."""
-        offer, own = self.learner.offer(), self._sampler.envelope
-        if offer is not self._offered[0]:
+        if (offer := self.learner.offer()) is not self._offered[0]:
+            own = self._sampler.envelope
             self._offered = offer, offer and msgspec.structs.replace(offer, envelope=own)
         return self._offered[1]
 

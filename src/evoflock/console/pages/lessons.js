@@ -26,12 +26,13 @@ let page = NO_PAGE; // with the `filter` that it answers
 let asked = 0;
 let turns = 0; // to another page, filter or robot
 let changing = false;
+let inSight = false; // on a phone it is far below the controls, where drawing it would only slow them
 let everyPage = false; // whether the selection may reach past this page
 const selected = new Map(); // actions by id
 const undos = []; // requests, as [verb, body]
 
 async function refresh() {
-  if (state.panel !== "lessons" || !state.overview || !state.status) return;
+  if (!inSight || !state.overview || !state.status) return;
   drawFilters(state.overview);
   const filter = Object.fromEntries(FILTERS.map((field) => [field, $(`${field}-filter`).value || null]));
   const ticket = ++asked;
@@ -204,7 +205,10 @@ for (const name of Object.keys(PILES)) {
 }
 
 on("overview", refresh);
-on("panel", refresh);
+new IntersectionObserver((changes) => {
+  inSight = changes.at(-1).isIntersecting;
+  return refresh();
+}).observe($("lessons"));
 on("robot", () => {
   [start, page, undos.length] = [0, NO_PAGE, 0];
   asked++;

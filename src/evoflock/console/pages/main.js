@@ -10,6 +10,7 @@ import { openDialog, toast } from "./dialogs.js";
 import { $, pauseClicks, setOptions, setPressed, setShown, setText, update } from "./dom.js";
 import "./double_clicks.js";
 import { drawFleet } from "./fleet.js";
+import { compact } from "./format.js";
 import { drawGuide } from "./guide.js";
 import { icon } from "./icons.js";
 import "./lesson_files.js";
@@ -90,7 +91,7 @@ async function draw() {
   setText($("gauges"), Object.entries(status?.gauges ?? {}).map((pair) => pair.join(" ")).join(" · "));
   for (const part of [drawRobotList, drawTabs, drawControls, drawGuide, drawArena, drawTesting, drawFleet, drawClass]) part(state);
   if (status) {
-    setText($("lesson-count"), status.lessons.toLocaleString("en", { notation: "compact" }));
+    setText($("lesson-count"), compact(status.lessons));
     drawCurve(state);
   }
   await drawView(state);

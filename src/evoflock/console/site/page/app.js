@@ -5,14 +5,16 @@ import { $, make, setShown, setText, setVisible } from "../pages/dom.js";
 import { OFFERED, Robot, asOnlyRobot, unfitness } from "../phone/robot.mjs";
 import briefing from "./briefing.js";
 import { showConsole, showWelcome } from "./console.js";
-import { beRemote } from "./pairing/remote.js";
-import { offerPairing } from "./pairing/robot.js";
 
 const KEPT = "The browser has agreed to keep your lessons.";
 const UNKEPT = "The browser may clear your lessons to make room. Add the app to the home screen, and save them to a file.";
 
 const form = $("welcome");
-let robot; // whose Python is loading or running
+const [problem, knownAs] = [unfitness(), localStorage.getItem("phone-name")];
+// Whose Python is loading or running. If it has been a robot before, Start will most likely come.
+let robot = knownAs && !problem ? newRobot() : null;
+// Only now, so that Python does not wait for them.
+const [{ beRemote }, { offerPairing }] = await Promise.all([import("./pairing/remote.js"), import("./pairing/robot.js")]);
 
 function newRobot() {
   const terms = { share: localStorage.share ?? "lessons" };
@@ -80,8 +82,6 @@ $("side").append($("this-phone"));
 // Its teacher, who may be far from the screen, has just lost the way to stop it.
 addEventListener("gamepaddisconnected", () => robot?.stop());
 
-const [problem, name] = [unfitness(), localStorage.getItem("phone-name")];
 setText($("problem"), problem);
 $("start").disabled = Boolean(problem);
-if (name) form.elements.called.value = name;
-if (name && !problem) robot = newRobot(); // it has been a robot before, so Start will most likely come
+if (knownAs) form.elements.called.value = knownAs;
