@@ -20,7 +20,7 @@ MORE_SECONDS = [
     ("pages/link.js", "SILENCE_MS", EXTRA),
     ("pages/link.js", "ANSWER_MS", EXTRA),
     ("phone/robot.mjs", "HUNG_MS", EXTRA),
-    ("site/offline.js", "SWITCH_MS", EXTRA),
+    ("site/update.js", "SWITCH_MS", EXTRA),
     ("site/pairing/link.js", "SILENCE_MS", 5),  # a test waits for this one
 ]
 

@@ -1,16 +1,17 @@
 """The site in a real browser, in a network namespace whose only server is a plain one."""
 
+import base64
 import json
 import shutil
 
 import numpy as np
 import pytest
-from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 from evoflock import api
 from evoflock.console.site import building
 from evoflock.errors import InputError
+from evoflock.hosts.phone.mirror import ROWS_A_PAGE, SPOILED
 from evoflock.learn.actions import Action
 from evoflock.storage.sources import read_source
 from tests.console.flock import GAMEPAD
@@ -33,6 +34,15 @@ SPOIL_SNAPSHOT = """async () => {
     const snapshots = (await cache.keys()).filter(({ url }) => url.endsWith("/snapshot"));
     for (const request of snapshots) await cache.put(request, new Response("damaged"));
     return snapshots.length;
+}"""
+KEEP_ASKING = 'if (location.pathname.endsWith("/")) setInterval(() => fetch("manifest.json"), 10)'
+MIRROR = """async (spoil) => {
+    const handle = await (await navigator.storage.getDirectory()).getFileHandle("evoflock-mirror");
+    const bytes = new Uint8Array(await (await handle.getFile()).arrayBuffer());
+    if (!spoil) return bytes.toBase64();
+    const file = await handle.createWritable();
+    await file.write(bytes.fill(7));
+    await file.close();
 }"""
 SELECT, RIGHT = 8, 15
 UPDATE = """async () => {
@@ -136,17 +146,6 @@ def labels_in(phone):
 
 
 @pytest.mark.timeout(600)
-def starts_as_the_newer_build(phone, site):
-    """The browser may put the change off until the app has been closed. If so, close it."""
-    phone.page.goto(site.url, wait_until="commit")  # it reloads itself
-    try:
-        return phone.page.wait_for_function(IS_NEWER, timeout=20_000)
-    except PlaywrightTimeoutError:
-        phone.page.goto("about:blank")
-        phone.page.wait_for_timeout(2000)
-        return False
-
-
 def test_a_phone_is_taught_alone_is_updated_and_starts_offline_with_all_that_it_had(
     site, new_site_phone, tmp_path, monkeypatch
 ):
@@ -169,7 +168,8 @@ def test_a_phone_is_taught_alone_is_updated_and_starts_offline_with_all_that_it_
     phone.context.add_init_script(
         "addEventListener('DOMContentLoaded', () => (standIn.allowed = 'ch340'))"
     )
-    wait_for(lambda: starts_as_the_newer_build(phone, site))
+    phone.page.goto(site.url, wait_until="commit")  # it goes on to the update, and comes back
+    phone.page.wait_for_function(IS_NEWER)
     phone.press("Start")
     phone.shows("motors", "ready")
     assert (phone.status["id"], phone.status["mode"]) == (identity, "remote")
@@ -182,6 +182,59 @@ def test_a_phone_is_taught_alone_is_updated_and_starts_offline_with_all_that_it_
     assert phone.page.evaluate(SPOIL_SNAPSHOT) == 1
     phone.start(site.url)
     assert labels_in(phone) == labels
+
+
+def test_an_update_waits_for_a_robot_in_another_tab_but_not_for_requests(site, new_site_phone):
+    """Chromium puts an update off if the old service worker is asked for a file just then."""
+    phone, script = new_site_phone(VIEW), site.folder / building.SERVICE_WORKER
+    phone.context.add_init_script(KEEP_ASKING)
+
+    def open_again():
+        phone.page.goto(site.url, wait_until="commit")
+        expect(phone.page.locator("#start")).to_be_enabled()
+        return phone.page.text_content("#offline")
+
+    open_again()
+    for number in range(4):
+        script.write_text(f"{script.read_text()}// {number}\n")
+        assert phone.page.evaluate(UPDATE)
+        assert "starts with no network" in open_again()
+
+    other = phone.context.new_page()
+    other.goto(f"{site.url}manifest.json")
+    other.evaluate(
+        "new Promise((held) => navigator.locks.request('robot', () => new Promise(held)))"
+    )
+    script.write_text(f"{script.read_text()}// newest\n")
+    assert phone.page.evaluate(UPDATE)
+    phone.page.add_init_script(
+        "{const of = AbortSignal.timeout; AbortSignal.timeout = () => of(99)}"
+    )
+    assert "A new version is saved" in open_again()
+
+
+def test_the_copy_of_the_lessons_loses_what_is_erased_and_is_made_again_if_damaged(
+    site, new_site_phone, tmp_path
+):
+    phone, lessons = new_site_phone(VIEW).start(site.url), chase_lessons(ROWS_A_PAGE + 5)
+    give(phone, "#lesson-file", lesson_file(lessons))
+    phone.shows("toast", "Added")
+    erased, *kept = lessons
+    phone.ask("erase", lessons=[erased.id])
+    phone.ask("mute", skill="unused", muted=True)  # a write, which takes the index along
+
+    phone.page.goto(f"{site.url}manifest.json")
+    copy = base64.b64decode(phone.page.evaluate(MIRROR, False))
+    assert [one.pixels in copy for one in lessons] == [False, *[True] * len(kept)]
+
+    phone.page.evaluate(MIRROR, True)
+    phone.page.goto(site.url)
+    phone.press("Start")
+    phone.shows("problem", "cannot be read. None is lost. Press Start")
+    phone.errors[:] = [error for error in phone.errors if SPOILED not in error.message]
+    phone.press("Start")
+    phone.page.click("[data-panel=lessons]")
+    assert read_source(saved_by(phone, "#save-lessons", tmp_path), {}).lessons == kept
 
 
 def test_a_full_storage_and_a_refused_camera_are_explained(site, new_site_phone, monkeypatch):

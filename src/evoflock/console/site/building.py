@@ -47,7 +47,7 @@ def _files() -> SiteFiles:
     files = {
         **_copies("pages", _PAGES, ".js", ".css", ".svg"),
         **_copies("phone", PHONE, ".mjs"),
-        **_copies("site", _HERE / "page", ".js", ".css"),
+        **_copies("site", _HERE / "page", ".js", ".css", ".html"),
         **_copies("site/pairing", _HERE / "page" / "pairing", ".js", ".css"),
         **{f"qr/{name}": data for name, data in qr_library().items()},
         **{f"phone/{briefing.runtime}{name}": data for name, data in python.items()},

@@ -4,7 +4,6 @@ const READY = "It is saved on this phone, and starts with no network.";
 const UPDATED = "A new version is saved. It is used from the next start, with all your lessons.";
 const UNSAVED = "It could not be saved, so it needs the network to start. The storage may be full, or the tab private.";
 const STATES = ["parsed", "installing", "installed", "activating", "activated"];
-const SWITCH_MS = 5000;
 
 const { serviceWorker: workers } = navigator;
 const servedBy = workers?.controller; // of the build that this page has come from
@@ -14,13 +13,6 @@ const next = (target, event) => new Promise((resolve) => target.addEventListener
 async function reaches(worker, state) {
   while (worker.state !== "redundant" && STATES.indexOf(worker.state) < STATES.indexOf(state)) await next(worker, "statechange");
   return worker.state !== "redundant";
-}
-
-/** Not while another tab is a robot. That of the page before this one may need a moment to end. */
-async function switchTo(worker) {
-  const signal = AbortSignal.timeout(SWITCH_MS);
-  await navigator.locks.request("robot", { signal }, () => worker.postMessage("update")).catch(() => {});
-  if (!signal.aborted) await next(signal, "abort"); // by when the page has been reloaded
 }
 
 async function install(tell, progress) {
@@ -36,7 +28,8 @@ async function install(tell, progress) {
   // The scripts of one build must not go on to load those of another.
   workers.oncontrollerchange = () => document.body.classList.contains("welcoming") && location.reload();
   if (servedBy?.state === "redundant") location.reload();
-  if (registration.waiting) await switchTo(registration.waiting);
+  if (registration.waiting && !sessionStorage.triedUpdate) return new Promise(() => location.replace("site/update.html"));
+  delete sessionStorage.triedUpdate;
   tell(registration.waiting ? UPDATED : READY);
   registration.onupdatefound = async () => (await reaches(registration.installing, "installed")) && tell(UPDATED);
   if (registration.installing) registration.onupdatefound();
