@@ -6,6 +6,7 @@ import numpy as np
 
 from evoflock.learn.actions import ACTIONS, Action
 from evoflock.learn.arrays import Columns
+from evoflock.learn.default.rows import BLOCK
 from evoflock.learn.lessons import SHOWING, Lesson, blank
 from evoflock.learn.selection import select
 from evoflock.learn.summaries import KINDS
@@ -13,7 +14,7 @@ from evoflock.robot.choices import Choices
 from evoflock.robot.inventory import Inventory
 from evoflock.robot.ledger import Ledger
 
-LESSONS_A_SLICE = 128
+LESSONS_A_SLICE = BLOCK // 2
 MOST_PROMPT = 8  # lessons that come together, and reach a full learner ahead of the next selection
 NONE = -1
 _SHOWS_ACTION = np.isin(np.arange(256), [KINDS.index(kind) for kind in SHOWING])

@@ -7,7 +7,7 @@ import { portLink } from "./ports.mjs";
 import { startRobot } from "./python.mjs";
 import { Store } from "./store.mjs";
 
-const TICK_SECONDS = 0.048; // so that twenty a second are left when one comes late
+const TICK_SECONDS = 0.046; // so that twenty a second are left when a few are lost
 const QUIET_TICKS = 30; // at the start, in which it does not learn, so that its console comes up first
 
 const clock = () => performance.now() / 1000;
@@ -72,7 +72,7 @@ async function run({ token, name, terms }) {
   robot = await startRobot(pyodide, { hosted: Boolean(token), others, records, mirrorFile, name, terms, clock, outlets });
   link.begin();
   for (let due = clock(); ; ticks++) {
-    due = Math.max(due + TICK_SECONDS, clock());
+    due = Math.max(due + TICK_SECONDS, clock() - TICK_SECONDS); // it makes up for one late tick, and no more
     const { picture, asked } = await look();
     if (picture) robot("see", picture.rgba, picture.width, picture.turns, clock() - asked + picture.age);
     if (picture) postMessage(["spent", picture.rgba], [picture.rgba.buffer]);
