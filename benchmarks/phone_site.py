@@ -5,6 +5,7 @@ browser is stopped for three quarters of each 20 ms instead.
 """
 
 import itertools
+import statistics
 import sys
 import tempfile
 import threading
@@ -111,10 +112,15 @@ def decisions_while_learning(phone, seconds, slowdown):
         return (phone.page.evaluate("pictures") - first) / (time.monotonic() - started)
 
 
-def peak_megabytes(phone, frames):
-    """Until it has learned all, and has seen that many frames."""
+def peak_megabytes(phone, lessons, frames=0):
+    """Until it has learned that many lessons, and has seen that many frames."""
+
+    def is_done(status):
+        has_learned = (status["lessons"], status["learned"]) == (lessons, 1)
+        return has_learned and phone.page.evaluate("pictures") >= frames
+
     peak = tab_megabytes()
-    while phone.status["learned"] < 1 or phone.page.evaluate("pictures") < frames:
+    while not is_done(phone.status):
         time.sleep(1)
         peak = max(peak, tab_megabytes())
     return peak
@@ -125,8 +131,10 @@ def main():
     parser.add_argument("--lessons", type=int, default=3000)
     parser.add_argument("--seconds", type=float, default=20, help="to count decisions over")
     parser.add_argument("--frames", type=int, default=1200, help="to watch memory over")
+    parser.add_argument("--starts", type=int, default=5, help="to take the median of")
     parser.add_argument("--slowdown", type=float, default=4)
     options, report = parser.parse_args(), harness.report
+    lessons = f"{options.lessons:,} lessons"
     views = [disc_frame(np.random.default_rng(0), column) for column in (12, 40, 68)]
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         scratch = Path(folder)
@@ -134,31 +142,36 @@ def main():
         (file := scratch / "a.lessons").write_bytes(lesson_file(chase_lessons(options.lessons)))
 
         @contextmanager
-        def visit(when, script="", **aim):
-            """Each is in a new browser, with the same profile."""
-            phone = launch_phone(playwright, scratch, views, rate=30)
-            phone.context.set_default_timeout(1000 * PATIENCE)
-            phone.context.add_init_script(COUNT_PICTURES + script)
-            seconds = seconds_to_drive(phone, site.url, options.slowdown)
-            report(f"site: to driving, {when}", seconds, "s", **aim)
+        def visit(when, script="", starts=options.starts, **aim):
+            """Each start is in a new browser, with the same profile. The last one stays open."""
+            seconds = []
+            for start in range(1, starts + 1):
+                phone = launch_phone(playwright, scratch, views, rate=30)
+                phone.context.set_default_timeout(1000 * PATIENCE)
+                phone.context.add_init_script(COUNT_PICTURES + script)
+                seconds.append(seconds_to_drive(phone, site.url, options.slowdown))
+                if start < starts:
+                    phone.context.close()
+            report(f"site: to driving, {when}", statistics.median(seconds), "s", **aim)
+            report("site: the slowest of those starts", max(seconds), "s")
             yield phone
             phone.context.close()
 
-        with visit("at the first visit"):
+        with visit("at the first visit", starts=1):
             report("site: fetched at the first visit", site.server.sent / 1e6, "MB", at_most=15)
         site.close()
         with visit("offline", at_most=6) as phone:
             report("site: the tab's memory with no lessons", tab_megabytes(), "MB")
             phone.page.set_input_files("#lesson-file", file)
-            phone.shows("toast", "Added")
-            wait_for(lambda: phone.status["learned"] == 1, PATIENCE)
+            peak = peak_megabytes(phone, options.lessons)
+            report(f"site: the tab's memory as it is given {lessons}", peak, "MB", at_most=300)
             time.sleep(SETTLED_SECONDS + 1)  # in which it stores its brain
         for way, script in (("VideoFrame", ""), ("a canvas", "delete window.VideoFrame")):
-            about = f"{options.lessons:,} lessons, by {way}"
-            with visit(f"offline, {about}", script) as phone:
+            about = f"{lessons}, by {way}"
+            with visit(f"offline, {about}", script, at_most=6) as phone:
                 rate = decisions_while_learning(phone, options.seconds, options.slowdown)
                 report(f"site: decisions while it learns {about}", rate, "a second", at_least=20)
-                peak = peak_megabytes(phone, options.frames)
+                peak = peak_megabytes(phone, options.lessons, options.frames)
                 report(f"site: the tab's memory with {about}", peak, "MB", at_most=300)
 
 
