@@ -35,7 +35,7 @@ function newRobot() {
 async function started(video) {
   setShown($("this-phone"), true);
   showConsole(() => robot.openConsole({ own: true }), video);
-  setText($("storage"), (await navigator.storage.persist()) ? KEPT : UNKEPT);
+  setText($("storage"), (await navigator.storage?.persist()) ? KEPT : UNKEPT);
 }
 
 async function run() {
