@@ -116,7 +116,7 @@ function drawPage() {
   for (const id of selected.keys()) if (!everyPage && !cards.some((card) => card.id === id)) selected.delete(id);
   syncChildren($("cards"), cards, JSON.stringify, makeCard, drawCard);
   setText($("no-cards"), PILES[pile][1]);
-  setShown($("no-cards"), !total);
+  setShown($("no-cards"), !total && page !== NO_PAGE);
   setText($("select-all"), selected.size ? `Clear ${selected.size.toLocaleString("en")}` : `Select all${many}`);
   for (const id of ["relabel", "delete", "take-back"]) setShown($(id), pile !== "deleted");
   for (const id of ["restore", "restore-all", "erase"]) setShown($(id), pile === "deleted");
