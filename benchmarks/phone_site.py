@@ -126,6 +126,17 @@ def peak_megabytes(phone, lessons, frames=0):
     return peak
 
 
+def saving(phone):
+    """Return the peak megabytes and the seconds of saving its lessons to a file."""
+    saved, peak, started = [], 0, time.monotonic()
+    phone.page.on("download", lambda download: saved.append(download))
+    phone.page.click("#save-lessons")
+    while not saved:
+        phone.page.wait_for_timeout(100)
+        peak = max(peak, tab_megabytes())
+    return peak, time.monotonic() - started
+
+
 def main():
     parser = harness.options(__doc__)
     parser.add_argument("--lessons", type=int, default=3000)
@@ -173,6 +184,9 @@ def main():
                 report(f"site: decisions while it learns {about}", rate, "a second", at_least=20)
                 peak = peak_megabytes(phone, options.lessons, options.frames)
                 report(f"site: the tab's memory with {about}", peak, "MB", at_most=300)
+                peak, seconds = saving(phone)
+                report("site: the same as it saves them to a file", peak, "MB", at_most=300)
+                report("site: the time that takes, not slowed", seconds, "s")
 
 
 if __name__ == "__main__":

@@ -33,11 +33,16 @@ class Alone:
                 self.call("written", self.has_room)
             elif outlet == "port" and value[0] == PEER:
                 self.peer.call("from_peer", *value)
-            elif outlet == "port" and (message := json.loads(value[1]))["type"] == "live":
-                self.live[value[0]] = self.live.get(value[0], {}) | message
-                self.is_sent_frames[value[0]] = "frame" in message
             elif outlet == "port":
-                self.heard[value[0]].append(message)
+                self.hear(*value)
+
+    def hear(self, port, data):
+        text, _, self.file = data.partition(b"\n")
+        if (message := json.loads(text))["type"] == "live":
+            self.live[port] = self.live.get(port, {}) | message
+            self.is_sent_frames[port] = "frame" in message
+        else:
+            self.heard[port].append(message)
 
     def run(self, seconds):
         for _ in range(round(seconds / 0.1)):
@@ -186,4 +191,5 @@ def test_a_file_is_added_once_and_not_at_all_to_a_full_store():
     assert alone.ask("import", data=data, check=True)[1]["lessons"] == 3
     assert alone.ask("lessons")[1]["total"] == 0
     assert [alone.ask("import", data=data)[1]["lessons"] for _ in range(2)] == [3, 0]
-    assert alone.ask("export")[1]["data"] == data
+    assert alone.ask("export")[1]["last"]
+    assert alone.file == base64.b64decode(data)

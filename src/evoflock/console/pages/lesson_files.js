@@ -12,7 +12,7 @@ async function save(to) {
   const parts = [];
   for (let reply = {}; !reply.last; ) {
     reply = await ask("export", { part: parts.length }, to);
-    parts.push(new Blob([bytesOf(reply.data)]));
+    parts.push(reply.data instanceof Blob ? reply.data : new Blob([bytesOf(reply.data)])); // HTTP gives Base64
   }
   saveFile(parts, `${to.robot}.lessons`);
 }

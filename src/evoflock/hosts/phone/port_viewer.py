@@ -1,6 +1,7 @@
 """A console's page on a phone that has no host: its own screen, or another device's.
 
-One port carries all that a socket and HTTP carry on a computer, as JSON.
+One port carries all that a socket and HTTP carry on a computer, as JSON. The `data` of a file
+follows its answer on a line of its own, as it is: Base64 would fill a page's memory with garbage.
 """
 
 import math
@@ -133,4 +134,7 @@ class PortViewer(BaseViewer[Viewable]):
 
     def _answer(self, number: int, reply: Reply) -> None:
         status = STATUSES[reply.fault] if isinstance(reply, Refused) else 200
-        self.tell(CallAnswer(number, status, reply))
+        file = b""
+        if isinstance(reply, requests.BrainFile | requests.ExportedPart):
+            file, reply = b"\n" + reply.data, msgspec.structs.replace(reply, data=b"")
+        self._send(msgspec.json.encode(CallAnswer(number, status, reply)) + file)

@@ -5,7 +5,8 @@ import { useTransport } from "../pages/link.js";
 import { portTransport } from "./ports.js";
 
 let opener, begin;
-useTransport({ ...portTransport(() => opener()), ready: new Promise((resolve) => (begin = resolve)) });
+const transport = portTransport(() => opener());
+useTransport({ ...transport, ready: new Promise((resolve) => (begin = resolve)) });
 import("../pages/main.js");
 
 /** `openPort` is as for `portTransport`. The `video` takes the place of the robot's small frames. */
@@ -19,5 +20,6 @@ export function showConsole(openPort, video) {
 
 export function showWelcome() {
   opener = () => null;
+  transport.disconnect();
   document.body.classList.add("welcoming");
 }

@@ -1,8 +1,10 @@
 // The console's transport over a MessagePort, to hosts/phone/port_viewer.py. `null` closes a port.
 
-import { base64Of, bytesOf } from "../pages/bytes.js";
+import { base64Of } from "../pages/bytes.js";
+import { release } from "../phone/memory.mjs";
 
 const MAX_BRAIN_BYTES = 16_000_000;
+const NEWLINE = 10;
 
 /** Turn a request of the HTTP interface into the fields of a call. */
 async function callFor(path, { method, body }) {
@@ -12,8 +14,17 @@ async function callFor(path, { method, body }) {
   return method === "PUT" ? { ...call, verb: "load", body: JSON.stringify({ data: await base64Of(body) }) } : call;
 }
 
-const responseOf = ({ status, reply }) =>
-  new Response(reply.type === "file" ? bytesOf(reply.data) : JSON.stringify(reply), { status });
+/** As much of a Response as the pages use. A real one would copy each reply three more times. */
+const responseOf = ({ status, reply }) => ({ status, ok: status === 200, json: async () => reply, blob: async () => reply.data });
+
+/** Return a message's text, and the Blob of the file that may follow it. */
+function split(data) {
+  const end = data.indexOf(NEWLINE);
+  if (end < 0) return [new TextDecoder().decode(data)];
+  const parts = [new TextDecoder().decode(data.subarray(0, end)), new Blob([data.subarray(end + 1)])];
+  release(data.buffer);
+  return parts;
+}
 
 function post(port, text) {
   const bytes = new TextEncoder().encode(text);
@@ -25,10 +36,11 @@ export function portTransport(openPort) {
   const calls = new Map(); // that wait for their answer, by number
   let port = null;
   let made = 0;
+  let newest = null; // socket
 
   function open() {
     const own = (port = openPort());
-    const socket = { readyState: own ? WebSocket.OPEN : WebSocket.CLOSED, send: (text) => post(own, text) };
+    const socket = (newest = { readyState: own ? WebSocket.OPEN : WebSocket.CLOSED, send: (text) => post(own, text) });
     socket.close = () => {
       if (socket.readyState === WebSocket.CLOSED) return;
       socket.readyState = WebSocket.CLOSED;
@@ -40,8 +52,9 @@ export function portTransport(openPort) {
     if (!own) return socket;
     own.onmessage = ({ data }) => {
       if (data === null) return socket.onclose();
-      const text = new TextDecoder().decode(data);
+      const [text, file] = split(data);
       const message = JSON.parse(text);
+      if (file) message.reply.data = file;
       if (message.type === "answer") calls.get(message.number)?.resolve(responseOf(message));
       else socket.onmessage({ data: text });
     };
@@ -51,12 +64,19 @@ export function portTransport(openPort) {
   async function fetch(path, options) {
     if (options.body?.size > MAX_BRAIN_BYTES) return responseOf({ status: 413, reply: { error: "That file is too large to be a brain." } });
     const [call, number] = [await callFor(path, options), ++made];
+    const abort = () => calls.get(number).reject();
+    options.signal?.addEventListener("abort", abort);
     return new Promise((resolve, reject) => {
       calls.set(number, { resolve, reject });
-      options.signal?.addEventListener("abort", reject);
       post(port, JSON.stringify({ type: "call", number, ...call }));
-    }).finally(() => calls.delete(number));
+    }).finally(() => {
+      calls.delete(number);
+      options.signal?.removeEventListener("abort", abort); // or its timer keeps the request and the reply in memory
+    });
   }
 
-  return { open, fetch };
+  /** A worker that has ended cannot close its ports. */
+  const disconnect = () => newest?.onclose?.();
+
+  return { open, fetch, disconnect };
 }
