@@ -54,13 +54,14 @@ class Alone:
             self.call("tick")
             self.call("work")
 
-    def say(self, port, kind, **fields):
-        message = {"type": kind, "heard": self.now} | fields
-        self.call("from_console", port, json.dumps(message).encode())
+    def say(self, port, kind, file=None, **fields):
+        text = json.dumps({"type": kind, "heard": self.now} | fields).encode()
+        self.call("from_console", port, text if file is None else text + b"\n" + file)
 
-    def ask(self, verb, robot=None, **body):
+    def ask(self, verb, robot=None, data=None, **fields):
         robot = self.phone.id if robot is None else robot
-        self.say(SCREEN, "call", number=1, verb=verb, id=robot, body=json.dumps(body))
+        body = json.dumps(fields if data is None else fields | {"data": ""})
+        self.say(SCREEN, "call", data, number=1, verb=verb, id=robot, body=body)
         answer = self.heard[SCREEN].pop()
         return answer["status"], answer["reply"]
 
@@ -110,7 +111,7 @@ def test_its_own_screen_attends_it_only_for_a_while_after_it_was_used():
 def test_it_marks_what_it_attends_to_only_while_a_page_looks():
     alone = Alone()
     alone.ask("recipe", recipe="default")
-    alone.ask("import", data=base64.b64encode(lesson_file(chase_lessons(6))).decode())
+    alone.ask("import", data=lesson_file(chase_lessons(6)))
     while alone.phone.work(alone.now):
         pass
     alone.run(0.1)
@@ -127,7 +128,7 @@ def test_it_marks_what_it_attends_to_only_while_a_page_looks():
 def test_learning_gives_way_while_a_teacher_steers_its_motors():
     alone = Alone()
     alone.ask("recipe", recipe="thesis")  # which is never done
-    alone.ask("import", data=base64.b64encode(lesson_file(chase_lessons(6))).decode())
+    alone.ask("import", data=lesson_file(chase_lessons(6)))
     alone.call("use_motors", "one-way")
     alone.say(SCREEN, "mode", mode="teach")
     alone.run(0.1)
@@ -152,7 +153,7 @@ def test_a_closed_port_lets_go_and_a_late_command_moves_nothing():
 @pytest.mark.parametrize("text", ["", "[]", '{"type": "fly"}', '{"type": "call"}', "[" * 9999])
 def test_a_message_that_makes_no_sense_is_refused(text):
     alone = Alone()
-    alone.call("from_console", SCREEN, text)
+    alone.call("from_console", SCREEN, text.encode())
     assert "not a valid message" in alone.heard[SCREEN].pop()["error"]
 
 
@@ -183,7 +184,7 @@ def test_peers_share_lessons_and_stop_each_other():
 
 
 def test_a_file_is_added_once_and_not_at_all_to_a_full_store():
-    alone, data = Alone(), base64.b64encode(lesson_file(chase_lessons(3))).decode()
+    alone, data = Alone(), lesson_file(chase_lessons(3))
     alone.has_room = False
     status, reply = alone.ask("import", data=data)
     assert (status, "Nothing was changed" in reply["error"]) == (507, True)
@@ -192,4 +193,4 @@ def test_a_file_is_added_once_and_not_at_all_to_a_full_store():
     assert alone.ask("lessons")[1]["total"] == 0
     assert [alone.ask("import", data=data)[1]["lessons"] for _ in range(2)] == [3, 0]
     assert alone.ask("export")[1]["last"]
-    assert alone.file == base64.b64decode(data)
+    assert alone.file == data

@@ -44,6 +44,10 @@ MIRROR = """async (spoil) => {
     await file.write(bytes.fill(7));
     await file.close();
 }"""
+HOLD_THE_CHOICE = """addEventListener("change", (event) => {
+    event.stopPropagation();
+    event.target.files[0].size; // which Chromium looks up only once
+}, {capture: true, once: true})"""
 SELECT, RIGHT = 8, 15
 UPDATE = """async () => {
     const registration = await (await navigator.serviceWorker.ready).update();
@@ -108,6 +112,12 @@ def files_go_in_and_out(phone, folder):
         give(phone, chooser, data)
         phone.shows("toast", sentence)
         assert lessons_in(phone) == before
+    (gone := folder / "gone.lessons").write_bytes(whole)
+    phone.page.evaluate(HOLD_THE_CHOICE)
+    phone.page.set_input_files("#lesson-file", gone)
+    gone.unlink()
+    phone.page.dispatch_event("#lesson-file", "change")
+    phone.shows("toast", "That file cannot be read")
     assert {line for line in phone.lines() if line.startswith("c")} <= {"c0,0"}
 
     give(phone, "#lesson-file", whole)

@@ -12,7 +12,8 @@ export function bytesOf(base64) {
 export const base64Of = (blob) =>
   new Promise((resolve, reject) => {
     const onload = ({ target }) => resolve(target.result.split(",")[1] ?? "");
-    Object.assign(new FileReader(), { onload, onerror: reject }).readAsDataURL(new Blob([blob]));
+    const onerror = ({ target }) => reject(target.error);
+    Object.assign(new FileReader(), { onload, onerror }).readAsDataURL(new Blob([blob]));
   });
 
 export function saveFile(parts, name) {

@@ -1,6 +1,6 @@
 // A robot's lessons go out and come in as one file, a part at a time.
 
-import { base64Of, bytesOf, saveFile } from "./bytes.js";
+import { bytesOf, saveFile } from "./bytes.js";
 import { toast } from "./dialogs.js";
 import { $, setShown } from "./dom.js";
 import { count } from "./format.js";
@@ -20,7 +20,7 @@ async function save(to) {
 /** Yield how many lessons of each part are new. Only the robot can tell where a part ends. */
 async function* send(file, check, to) {
   for (let offset = 0, part = 0; part || offset < Math.max(1, file.size); ) {
-    const data = await base64Of(file.slice(offset, offset + MAX_PART_BYTES));
+    const data = file.slice(offset, offset + MAX_PART_BYTES);
     const { size, last, lessons } = await ask("import", { data, part, check }, to);
     [offset, part] = [offset + size, last ? 0 : part + 1];
     yield lessons;

@@ -1,5 +1,7 @@
 // The page's link to its host: the token, requests, and the stream of live data.
 
+import { base64Of } from "./bytes.js";
+
 export const ACTIONS = ["forward", "left", "right", "back", "stop"]; // in the order of a brain's chances
 export const MODES = ["remote", "teach", "auto", "clicker", "vision"];
 
@@ -8,6 +10,7 @@ const SILENCE_MS = 3000;
 const OVERVIEW_MS = 250;
 const CLASS_OVERVIEW_MS = 1000; // where thirty pages ask
 const ANSWER_MS = 12_000; // a little longer than the host waits for a robot
+const UNREADABLE = ["NotFoundError", "NotReadableError"]; // the File API's errors
 
 // The token leaves the address bar, which may be on a classroom's projector.
 const given = new URLSearchParams(location.hash.slice(1)).get("token");
@@ -37,9 +40,13 @@ export const emit = (name) => events.dispatchEvent(new Event(name));
 /** The host's own sentence on why it will not do something. */
 export class Refusal extends Error {}
 
-/** How the page reaches its robots. `open` gives a WebSocket, or something like one. */
+/**
+ * How the page reaches its robots. `fetch` takes the fields of a request as `json`, whose `data` may
+ * be a Blob. `open` gives a WebSocket, or something like one.
+ */
 const HOST = {
-  fetch(path, options) {
+  async fetch(path, { json, ...options }) {
+    if (json) options.body = JSON.stringify(json.data instanceof Blob ? { ...json, data: await base64Of(json.data) } : json);
     const headers = { Authorization: `Bearer ${encodeURIComponent(sessionStorage.token)}` };
     return fetch(`/api/${path}`, { ...options, headers });
   },
@@ -53,7 +60,8 @@ let transport = HOST;
 export const useTransport = (other) => (transport = other);
 
 export async function fetchApi(path, options = {}) {
-  const response = await transport.fetch(path, options).catch(() => {
+  const response = await transport.fetch(path, options).catch((error) => {
+    if (UNREADABLE.includes(error?.name)) throw new Refusal("That file cannot be read. It may have been moved or changed.");
     throw new Refusal(`The ${transport === HOST ? "computer" : "robot"} does not answer.`);
   });
   if (response.ok) return response;
@@ -61,8 +69,7 @@ export async function fetchApi(path, options = {}) {
   throw Object.assign(new Refusal(error), { status: response.status });
 }
 
-export const post = (path, body = {}) =>
-  fetchApi(path, { method: "POST", body: JSON.stringify(body), signal: AbortSignal.timeout(ANSWER_MS) });
+export const post = (path, json = {}) => fetchApi(path, { method: "POST", json, signal: AbortSignal.timeout(ANSWER_MS) });
 
 /** The id keeps a request from another robot of the same name. The clock lets the host refuse a late one. */
 export const queryFor = ({ id, clock = state.clock } = state) => `?${new URLSearchParams({ id, heard: clock })}`;

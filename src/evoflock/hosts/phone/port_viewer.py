@@ -1,7 +1,7 @@
 """A console's page on a phone that has no host: its own screen, or another device's.
 
 One port carries all that a socket and HTTP carry on a computer, as JSON. The `data` of a file
-follows its answer on a line of its own, as it is: Base64 would fill a page's memory with garbage.
+follows its call or answer, raw, after a newline: Base64 would fill a page's memory with garbage.
 """
 
 import math
@@ -62,8 +62,9 @@ class PortViewer(BaseViewer[Viewable]):
         if isinstance(driver, PortViewer) and driver._is_own:
             self._wheels[phone.id] = self
 
-    def receive(self, now: float, text: bytes) -> None:
+    def receive(self, now: float, data: bytes) -> None:
         self._now = now
+        text, _, file = data.partition(b"\n")
         try:
             message, heard = live.decode(text, live.Told | Call)
         except (ValueError, RecursionError) as error:
@@ -71,7 +72,7 @@ class PortViewer(BaseViewer[Viewable]):
             return
         age = 0.0 if heard is None else now - heard
         if isinstance(message, Call):
-            self._call(message, age)
+            self._call(message, file, age)
             return
         if isinstance(message, live.Drawn):
             self._is_filmed, self.looked_at = message.filmed, now
@@ -118,12 +119,15 @@ class PortViewer(BaseViewer[Viewable]):
 
         self._pass_on(robot.id, request, age, respond)
 
-    def _call(self, call: Call, age: float) -> None:
+    def _call(self, call: Call, file: bytes, age: float) -> None:
         respond = partial(self._answer, call.number)
         try:
             if call.verb not in VERBS:
                 raise unknown("request", call.verb[:40], map(str, VERBS))
-            self._pass_on(call.id, parse_body(call.body, VERBS[call.verb]), age, respond)
+            request = parse_body(call.body, VERBS[call.verb])
+            if isinstance(request, requests.LoadBrain | requests.ImportLessons):
+                request = msgspec.structs.replace(request, data=file)
+            self._pass_on(call.id, request, age, respond)
         except InputError as error:
             respond(Refused(error=str(error)))
 

@@ -46,8 +46,8 @@ class StandalonePhone(PhoneShell):
     def open_console(self, now: float, port: int, own: bool) -> None:
         self._viewers[port] = PortViewer(self, partial(self._post, port), own=own)
 
-    def from_console(self, now: float, port: int, text: bytes) -> None:
-        self._viewers[port].receive(now, text)
+    def from_console(self, now: float, port: int, data: bytes) -> None:
+        self._viewers[port].receive(now, data)
 
     def close_console(self, now: float, port: int) -> None:
         self._viewers.pop(port).close(now)

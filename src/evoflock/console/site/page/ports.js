@@ -1,17 +1,21 @@
 // The console's transport over a MessagePort, to hosts/phone/port_viewer.py. `null` closes a port.
 
-import { base64Of } from "../pages/bytes.js";
 import { release } from "../phone/memory.mjs";
 
 const MAX_BRAIN_BYTES = 16_000_000;
 const NEWLINE = 10;
 
-/** Turn a request of the HTTP interface into the fields of a call. */
-async function callFor(path, { method, body }) {
+const encode = (text) => new TextEncoder().encode(text);
+const post = (port, bytes) => port.postMessage(bytes, [bytes.buffer]);
+
+/** Turn a request of the HTTP interface into a call, and the file that may follow it. */
+async function callFor(number, path, { method, body, json }) {
   const { pathname, searchParams } = new URL(path, "http://robot");
-  const call = { verb: pathname.split("/").pop(), id: searchParams.get("id") ?? "", body };
+  const [verb, file] = method === "PUT" ? ["load", body] : [pathname.split("/").pop(), json?.data];
+  const call = { type: "call", number, verb, id: searchParams.get("id") ?? "", body: JSON.stringify({ ...json, data: file && "" }) };
   if (searchParams.has("heard")) call.heard = Number(searchParams.get("heard"));
-  return method === "PUT" ? { ...call, verb: "load", body: JSON.stringify({ data: await base64Of(body) }) } : call;
+  const text = JSON.stringify(call);
+  return file ? new Uint8Array(await new Blob([text, "\n", file]).arrayBuffer()) : encode(text);
 }
 
 /** As much of a Response as the pages use. A real one would copy each reply three more times. */
@@ -26,11 +30,6 @@ function split(data) {
   return parts;
 }
 
-function post(port, text) {
-  const bytes = new TextEncoder().encode(text);
-  port.postMessage(bytes, [bytes.buffer]);
-}
-
 /** `openPort` returns a new port to the robot, or null while there is no way to it. */
 export function portTransport(openPort) {
   const calls = new Map(); // that wait for their answer, by number
@@ -40,7 +39,7 @@ export function portTransport(openPort) {
 
   function open() {
     const own = (port = openPort());
-    const socket = (newest = { readyState: own ? WebSocket.OPEN : WebSocket.CLOSED, send: (text) => post(own, text) });
+    const socket = (newest = { readyState: own ? WebSocket.OPEN : WebSocket.CLOSED, send: (text) => post(own, encode(text)) });
     socket.close = () => {
       if (socket.readyState === WebSocket.CLOSED) return;
       socket.readyState = WebSocket.CLOSED;
@@ -63,12 +62,13 @@ export function portTransport(openPort) {
 
   async function fetch(path, options) {
     if (options.body?.size > MAX_BRAIN_BYTES) return responseOf({ status: 413, reply: { error: "That file is too large to be a brain." } });
-    const [call, number] = [await callFor(path, options), ++made];
+    const number = ++made;
+    const call = await callFor(number, path, options);
     const abort = () => calls.get(number).reject();
     options.signal?.addEventListener("abort", abort);
     return new Promise((resolve, reject) => {
       calls.set(number, { resolve, reject });
-      post(port, JSON.stringify({ type: "call", number, ...call }));
+      post(port, call);
     }).finally(() => {
       calls.delete(number);
       options.signal?.removeEventListener("abort", abort); // or its timer keeps the request and the reply in memory
