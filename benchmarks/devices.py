@@ -100,7 +100,7 @@ def live_memory(lessons, folder):
             time.sleep(8)
             numba = any("numba" in part.path for part in psutil.Process(host.pid).memory_maps())
             status = Path(f"/proc/{host.pid}/status").read_text()
-            return int(status.partition("VmHWM:")[2].split()[0]) / 1024, numba
+            return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6, numba
         finally:
             host.terminate()
 

@@ -17,7 +17,7 @@ start = time.perf_counter()
 {read}(Path(sys.argv[1]))
 seconds = time.perf_counter() - start
 kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(json.dumps({{"seconds": seconds, "megabytes": kilobytes / 1024}}))
+print(json.dumps({{"seconds": seconds, "megabytes": kilobytes * 1024 / 1e6}}))
 """
 OURS = TIMED.format(
     imports="from evoflock.formats.recordings import read_recording", read="read_recording"
