@@ -73,6 +73,15 @@ class SitePhone(PhonePage):
         script = "async ([verb, body]) => (await import('./pages/link.js')).ask(verb, body)"
         return self.page.evaluate(script, [verb, body])
 
+    def give(self, chooser, data):
+        self.page.set_input_files(chooser, {"name": "a", "mimeType": "text/plain", "buffer": data})
+
+    def save(self, button, folder):
+        with self.page.expect_download() as download:
+            self.page.click(button)
+        download.value.save_as(path := folder / download.value.suggested_filename)
+        return path
+
     @property
     def state(self):
         return self.page.evaluate("async () => (await import('./pages/link.js')).state")

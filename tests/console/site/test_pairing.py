@@ -4,8 +4,10 @@ import io
 
 import segno
 
+from evoflock.storage.sources import read_source
 from tests.console.site.pairs import FLOOR, choose, pair, phones_on_a_lan
 from tests.running import wait_for
+from tests.scenes import chase_lessons, lesson_file
 
 
 def photograph(text):
@@ -77,6 +79,15 @@ def drive_and_teach(robot, remote):
     assert {card["action"] for card in remote.ask("lessons")["cards"]} == {"right"}
 
 
+def pass_files(remote, folder):
+    lessons = chase_lessons(8)  # too many for the urgent lane
+    remote.give("#lesson-file", lesson_file(lessons))
+    remote.shows("toast", "Added 8 lessons")
+    remote.page.click("[data-panel=lessons]")
+    saved = read_source(remote.save("#save-lessons", folder), {}).lessons
+    assert all(lesson in saved for lesson in lessons)
+
+
 def lose_the_remote(lan, robot, remote):
     choose(remote, robot, "auto")
     hold_left(remote, robot)
@@ -141,5 +152,6 @@ def test_a_second_phone_is_a_remote_and_then_a_robot_that_shares(
         robot.shows("motors", "ready")
         refuse_bad_codes(robot)
         drive_and_teach(robot, other)
+        pass_files(other, tmp_path)
         lose_the_remote(lan, robot, other)
         share_and_stop(robot, other.open().be_robot("bob"))

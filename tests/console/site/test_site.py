@@ -60,17 +60,6 @@ def lessons_in(phone, action=None):
     return phone.ask("lessons", action=action)["total"]
 
 
-def give(phone, chooser, data):
-    phone.page.set_input_files(chooser, {"name": "a", "mimeType": "text/plain", "buffer": data})
-
-
-def saved_by(phone, button, folder):
-    with phone.page.expect_download() as download:
-        phone.page.click(button)
-    download.value.save_as(path := folder / download.value.suggested_filename)
-    return path
-
-
 def teach_with_no_robot(phone):
     phone.shows("guide", "Choose Teach")
 
@@ -109,7 +98,7 @@ def files_go_in_and_out(phone, folder):
         ("#lesson-file", b"PK\3\4", "not a file of Evoflock's lessons"),
         ("#brain-file", whole, "not an Evoflock"),
     ):
-        give(phone, chooser, data)
+        phone.give(chooser, data)
         phone.shows("toast", sentence)
         assert lessons_in(phone) == before
     (gone := folder / "gone.lessons").write_bytes(whole)
@@ -120,17 +109,17 @@ def files_go_in_and_out(phone, folder):
     phone.shows("toast", "That file cannot be read")
     assert {line for line in phone.lines() if line.startswith("c")} <= {"c0,0"}
 
-    give(phone, "#lesson-file", whole)
+    phone.give("#lesson-file", whole)
     wait_for(lambda: lessons_in(phone) == before + 40)
     phone.page.click("[data-panel=lessons]")
-    path = saved_by(phone, "#save-lessons", folder)
+    path = phone.save("#save-lessons", folder)
     assert {(one.id, one.action) for one in read_source(path, {}).lessons} == set(labels_in(phone))
 
     api.learn(path, output=folder / "laptop.brain")
-    give(phone, "#brain-file", (folder / "laptop.brain").read_bytes())
+    phone.give("#brain-file", (folder / "laptop.brain").read_bytes())
     wait_for(lambda: phone.ask("overview")["base"])
     phone.page.click("[data-panel=brain]")
-    brain = api.load_brain(saved_by(phone, "#download", folder))
+    brain = api.load_brain(phone.save("#download", folder))
     assert brain.decide(disc_frame(np.random.default_rng(1), 12)).action is Action.LEFT
 
 
@@ -227,7 +216,7 @@ def test_the_copy_of_the_lessons_loses_what_is_erased_and_is_made_again_if_damag
     site, new_site_phone, tmp_path
 ):
     phone, lessons = new_site_phone(VIEW).start(site.url), chase_lessons(ROWS_A_PAGE + 5)
-    give(phone, "#lesson-file", lesson_file(lessons))
+    phone.give("#lesson-file", lesson_file(lessons))
     phone.shows("toast", "Added")
     erased, *kept = lessons
     phone.ask("erase", lessons=[erased.id])
@@ -244,7 +233,7 @@ def test_the_copy_of_the_lessons_loses_what_is_erased_and_is_made_again_if_damag
     phone.errors[:] = [error for error in phone.errors if SPOILED not in error.message]
     phone.press("Start")
     phone.page.click("[data-panel=lessons]")
-    assert read_source(saved_by(phone, "#save-lessons", tmp_path), {}).lessons == kept
+    assert read_source(phone.save("#save-lessons", tmp_path), {}).lessons == kept
 
 
 def test_a_full_storage_and_a_refused_camera_are_explained(site, new_site_phone, monkeypatch):
