@@ -6,6 +6,7 @@ const MAX_BRAIN_BYTES = 16_000_000;
 const NEWLINE = 10;
 
 const encode = (text) => new TextEncoder().encode(text);
+const decode = (bytes) => new TextDecoder().decode(bytes);
 const post = (port, bytes) => port.postMessage(bytes, [bytes.buffer]);
 
 /** Turn a request of the HTTP interface into a call, and the file that may follow it. */
@@ -24,8 +25,8 @@ const responseOf = ({ status, reply }) => ({ status, ok: status === 200, json: a
 /** Return a message's text, and the Blob of the file that may follow it. */
 function split(data) {
   const end = data.indexOf(NEWLINE);
-  if (end < 0) return [new TextDecoder().decode(data)];
-  const parts = [new TextDecoder().decode(data.subarray(0, end)), new Blob([data.subarray(end + 1)])];
+  if (end < 0) return [decode(data)];
+  const parts = [decode(data.subarray(0, end)), new Blob([data.subarray(end + 1)])];
   release(data.buffer);
   return parts;
 }
@@ -35,11 +36,10 @@ export function portTransport(openPort) {
   const calls = new Map(); // that wait for their answer, by number
   let port = null;
   let made = 0;
-  let newest = null; // socket
 
   function open() {
     const own = (port = openPort());
-    const socket = (newest = { readyState: own ? WebSocket.OPEN : WebSocket.CLOSED, send: (text) => post(own, encode(text)) });
+    const socket = { readyState: own ? WebSocket.OPEN : WebSocket.CLOSED, send: (text) => post(own, encode(text)) };
     socket.close = () => {
       if (socket.readyState === WebSocket.CLOSED) return;
       socket.readyState = WebSocket.CLOSED;
@@ -75,8 +75,8 @@ export function portTransport(openPort) {
     });
   }
 
-  /** A worker that has ended cannot close its ports. */
-  const disconnect = () => newest?.onclose?.();
+  /** Act as if the far end had closed the port, which a worker that has ended cannot do. */
+  const disconnect = () => port?.onmessage({ data: null });
 
   return { open, fetch, disconnect };
 }
