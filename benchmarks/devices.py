@@ -14,13 +14,12 @@ import tempfile
 import threading
 import time
 import tty
-from pathlib import Path
 
 import cv2
 import httpx
 import numpy as np
 import psutil
-from harness import options, report
+from harness import options, peak_megabytes, report
 from threadpoolctl import threadpool_limits
 
 from evoflock.devices.motors import open_motors
@@ -99,8 +98,7 @@ def live_memory(lessons, folder):
             client.post("mode", json={"mode": "auto", "alone": True}).raise_for_status()
             time.sleep(8)
             numba = any("numba" in part.path for part in psutil.Process(host.pid).memory_maps())
-            status = Path(f"/proc/{host.pid}/status").read_text()
-            return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6, numba
+            return peak_megabytes(host.pid), numba
         finally:
             host.terminate()
 

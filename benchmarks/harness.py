@@ -49,6 +49,12 @@ def interleaved(*measures, rounds=3):
     return [statistics.median(column) for column in zip(*results, strict=True)]
 
 
+def peak_megabytes(pid):
+    """Return the most memory that a running process has held."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
 def report(what, value, unit="", *, at_least=None, at_most=None):
     """Print a row: a figure, and whether it meets its target if it has one."""
     verdict = ""

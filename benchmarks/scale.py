@@ -14,7 +14,7 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
-from harness import options, report
+from harness import options, peak_megabytes, report
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.running import RunningHost, wait_for
@@ -55,11 +55,6 @@ def measured(*arguments):
     return usage.ru_maxrss * 1024 / 1e6, time.perf_counter() - started
 
 
-def peak_of(host):
-    status = Path(f"/proc/{host.process.pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
-
-
 def settled(host, lessons=0):
     """Wait until the robot holds that many lessons and has learned them. Return its status."""
     robot = f"robots/{host.get('robots')[0]['name']}"
@@ -88,7 +83,7 @@ def live(home, body, what):
         report("  correction to settled brain", statistics.median(refits), "s", at_most=0.5)
         report(f"  ticks missed of {timing['ticks']}", timing["missed"], at_most=0)
         report("  the latest tick", timing["latest_ms"], "ms")
-        report("  peak memory", peak_of(host), "MB", at_most=350)
+        report("  peak memory", peak_megabytes(host.process.pid), "MB", at_most=350)
 
 
 if __name__ == "__main__":
