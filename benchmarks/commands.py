@@ -3,10 +3,6 @@
 Each runs in a new process, on a small input and on one of ten times the usual size.
 """
 
-import os
-import shlex
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -100,20 +96,9 @@ def cases(lessons):
     }
 
 
-def usage(folder, *arguments):
-    """Return the CPU seconds of Python and its workers, and the peak MB of the largest of them.
-
-    A process starts with its parent's peak, which is why this script imports nothing large.
-    """
-    with subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL) as p:
-        _, status, used = os.wait4(p.pid, 0)
-    if status:
-        sys.exit(f"This failed: {shlex.join(arguments)}")
-    return used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6
-
-
 def measure(folder, size, only):
-    usage(folder, str(Path(__file__).resolve().with_name("inputs.py")), ".", str(SIZES[size]))
+    inputs = Path(__file__).resolve().with_name("inputs.py")
+    harness.usage(folder, str(inputs), ".", str(SIZES[size]))
     (folder / "study.toml").write_text(STUDY)
     chosen = {name: both for name, both in cases(SIZES[size]).items() if name.startswith(only)}
     for way in ("command", "library"):
@@ -121,7 +106,7 @@ def measure(folder, size, only):
         for name, (words, call) in chosen.items():
             command = "-m", "evoflock", *words.split()
             twin = "-c", f"from evoflock import api; api.{call}"
-            seconds, megabytes = usage(folder, *(command if way == "command" else twin))
+            seconds, megabytes = harness.usage(folder, *(command if way == "command" else twin))
             harness.report(f"{size}, {way}: {name}", seconds, "s of CPU")
             harness.report("  peak memory", megabytes, "MB")
         (folder / "out").rename(folder / way)
@@ -134,7 +119,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for warming in ("nav evolve rooms -o pilot --generations 1", "nav test pilot rooms"):
-            usage(scratch, "-m", "evoflock", *warming.split())
+            harness.usage(scratch, "-m", "evoflock", *warming.split())
     for size in options.sizes:
         with tempfile.TemporaryDirectory() as scratch:
             measure(Path(scratch), size, tuple(options.only))

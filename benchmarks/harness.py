@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -47,6 +48,18 @@ def interleaved(*measures, rounds=3):
     """Take each measure in turn, `rounds` times over, and return the median of each."""
     results = [[measure() for measure in measures] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*results, strict=True)]
+
+
+def usage(folder, *arguments):
+    """Return the CPU seconds of Python and its workers, and the peak MB of the largest of them.
+
+    A process starts with its parent's peak, so the caller should import nothing large.
+    """
+    with subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL) as p:
+        _, status, used = os.wait4(p.pid, 0)
+    if status:
+        sys.exit(f"This failed: {shlex.join(arguments)}")
+    return used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6
 
 
 def peak_megabytes(pid):

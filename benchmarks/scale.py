@@ -6,7 +6,6 @@ The lessons are a real DonkeyCar recording, driven again and again.
 import json
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,7 +13,7 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
-from harness import options, peak_megabytes, report
+from harness import options, peak_megabytes, report, usage
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.running import RunningHost, wait_for
@@ -48,11 +47,8 @@ def write_tub(recording, folder, count):
 def measured(*arguments):
     """Run a command. Return its peak memory in MB, and its seconds."""
     started = time.perf_counter()
-    command = [sys.executable, "-m", "evoflock", *map(str, arguments), "--json"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss * 1024 / 1e6, time.perf_counter() - started
+    _, megabytes = usage(".", "-m", "evoflock", *map(str, arguments), "--json")
+    return megabytes, time.perf_counter() - started
 
 
 def settled(host, lessons=0):
