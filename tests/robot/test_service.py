@@ -147,6 +147,15 @@ def test_advice_names_what_is_missing():
     assert bench.status.advice == "This place is new to me."
 
 
+def test_a_turn_that_the_task_never_needs_does_not_hide_other_advice():
+    bench, lessons = Bench(), [one for one in chase_lessons(120) if one.action is not Action.RIGHT]
+    bench.teach(lessons)
+    assert bench.status.advice.startswith("Try Auto. If the task calls for turning right")
+    bench.ask(ask.SetMode(mode=Mode.AUTO))
+    bench.see(lessons[0].frame, 0.5)
+    assert bench.status.advice.startswith("I am driving")
+
+
 def test_advice_agrees_with_what_the_wheels_do():
     bench = Bench()
     lessons = chase_lessons(24)

@@ -39,8 +39,11 @@ def advise(robot: Robot, motion: Motion, taught: Counter[Action], doubted: int) 
         return "I have no lessons yet. Choose Teach, then drive me."
     if not decision:
         return robot.training.learner.waiting_for() if robot.training.settled else "I am learning."
-    if gap := _gap(robot, taught):
-        return gap
+    scarce = _scarce_action(robot, taught)
+    if scarce and taught.total() < PLENTY:  # later, the task may simply not call for it
+        if taught[scarce]:
+            return f"I have few lessons in {DOING[scarce]}. Show me some more."
+        return f"I have no lessons in {DOING[scarce]} yet."
     if decision.confidence < UNSURE:
         return "I am not sure what to do here. A lesson would help."
     if robot.mode is Mode.AUTO and not any(motion):
@@ -49,6 +52,8 @@ def advise(robot: Robot, motion: Motion, taught: Counter[Action], doubted: int) 
         return "I am driving. If I go wrong, take over, and I will learn from it."
     if doubted:
         return f"{doubted} of my lessons may be wrong. Look under Lessons."
+    if scarce:
+        return f"Try Auto. If the task calls for {DOING[scarce]}, teach me that first."
     return "I know what to do here. Try Auto."
 
 
@@ -74,16 +79,12 @@ def _not_learning(robot: Robot) -> str:
     return ""
 
 
-def _gap(robot: Robot, taught: Counter[Action]) -> str:
+def _scarce_action(robot: Robot, taught: Counter[Action]) -> Action | None:
     training = robot.training
     if training.base or training.offers or training.taught_by > training.feed.count:
-        return ""  # it knows more than its lessons tell
+        return None  # it knows more than its lessons tell
     wanted = [Action.FORWARD, Action.LEFT, Action.RIGHT]
     if taught.total() < PLENTY:  # by then, a teacher who has not taught stopping has no use for it
         wanted.append(Action.STOP)
     action = min(wanted, key=lambda one: taught[one])
-    if not taught[action]:
-        return f"I have no lessons in {DOING[action]} yet."
-    if taught[action] < FEW:
-        return f"I have few lessons in {DOING[action]}. Show me some more."
-    return ""
+    return action if taught[action] < FEW else None
